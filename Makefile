@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 SHELL := /bin/sh
 
-.PHONY: build vsix quick test tools lint vet fuzz eval
+.PHONY: build vsix quick test tools lint vet fuzz eval soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o vibed ./cmd/vibed
@@ -28,6 +28,10 @@ lint:
 vet:
 	go vet ./...
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/vibed
+
+# The long round of the seeded fault tests. As in: make soak VIBED_SEED=7
+soak:
+	VIBED_SOAK=1 go test -count=1 -p 1 -v -timeout 60m ./tests/crash ./tests/faults
 
 fuzz:
 	scripts/fuzz
