@@ -13,9 +13,12 @@ import (
 
 var binary string
 
+// A Suite is a [testing.M], or something around one.
+type Suite interface{ Run() int }
+
 // Main builds vibed, runs a package's tests and exits. With -race, the binary has it too.
 // VIBED_TEST_BINARY names one that is built already.
-func Main(m *testing.M) {
+func Main(m Suite) {
 	if binary = os.Getenv("VIBED_TEST_BINARY"); binary != "" {
 		os.Exit(m.Run())
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
-	"testing"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,7 +13,7 @@ const fenced = "VIBED_TEST_FENCED"
 
 // FencedMain is [Main] in a network namespace that has only loopback, for tests of programs that have no
 // switch to keep them off the network.
-func FencedMain(m *testing.M) {
+func FencedMain(m Suite) {
 	var err error
 	if os.Getenv(fenced) == "" {
 		err = runFenced()

@@ -93,6 +93,12 @@ const operations = {
   resize: ({ page }, width, height) => page.setViewportSize({ width, height }),
   dark: ({ page }, dark) => page.emulateMedia({ colorScheme: dark ? "dark" : "light" }),
   screenshot: ({ page }, path) => page.screenshot({ path, animations: "disabled" }).then(() => null),
+  async cpu({ context, page }) {
+    const session = await context.newCDPSession(page);
+    await session.send("Performance.enable");
+    const { metrics } = await session.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "ThreadTime").value;
+  },
   async audit({ frame }) {
     if (!(await frame.evaluate("'axe' in window"))) await frame.evaluate(require("axe-core").source);
     const { violations } = await frame.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");

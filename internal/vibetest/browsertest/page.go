@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"vibed/internal/vibetest"
 )
@@ -145,6 +146,14 @@ func (p *Page) SetDark(dark bool) { p.t.Helper(); p.do(nil, "dark", dark) }
 
 // Screenshot writes a PNG file.
 func (p *Page) Screenshot(path string) { p.t.Helper(); p.do(nil, "screenshot", path) }
+
+// CPU returns how long the page's main thread has run, for scripts, style, layout and painting.
+func (p *Page) CPU() time.Duration {
+	p.t.Helper()
+	var seconds float64
+	p.do(&seconds, "cpu")
+	return time.Duration(seconds * float64(time.Second))
+}
 
 // Audit returns what axe-core finds wrong with the page's accessibility.
 func (p *Page) Audit() (violations []string) {
