@@ -37,6 +37,7 @@ func TestEditor(t *testing.T) {
 	d.pickByMouse(terminal)
 	d.selectInterpreter(terminal)
 	d.answerInWords(terminal)
+	d.askInABurst(terminal)
 	d.stopAndRestart(terminal)
 	d.severalFolders()
 }

@@ -130,6 +130,8 @@ func (d desk) answerInWords(terminal *vibetest.View) {
 	vibetest.Contains(d.T, d.Heard().Text(), "answered: dollar", "answered: USD")
 	code.Pick("in ask mode")
 	code.Await(status("1/2 trying again in 5") + `[aria-label*="custom/scripted"][aria-label*="[ ] test"]`)
+	code.Run("vibe: answer an approval") // notifications keep their order, so none from before this one is still to come
+	code.Await(toast("nothing is waiting"))
 	if code.Count(toast("vibe: Done.")) > 0 {
 		d.T.Error("the turn that proposed the plan was announced")
 	}

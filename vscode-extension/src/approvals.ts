@@ -5,6 +5,7 @@ import type { Panel } from "./panel";
 import type { Decision, LogEvent } from "./protocol";
 import type { Server } from "./server";
 import { exact, label, line, prose } from "./text";
+import { toast } from "./toasts";
 
 const scheme = "vibed-approval";
 const fitsTitle = 120; // characters
@@ -49,10 +50,12 @@ export class Approvals {
     for (const [key, { summary = "", workspace }] of unseen) {
       if (this.#announced.has(key)) continue;
       const closed = new Promise<void>((close) => this.#announced.set(key, close));
+      const close = this.#announced.get(key);
       const argument = encodeURIComponent(JSON.stringify([key])).replaceAll(")", "%29");
       // The link comes first, so that no bracket in the summary can reach into it.
       const title = `vibe [needs your answer](command:vibed.answer?${argument})${folderOf(workspace, prose)}: ${prose(summary, 200)}`;
-      void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => closed);
+      const show = () => vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => closed);
+      void toast(show, () => this.#announced.get(key) === close);
     }
   }
 
@@ -60,14 +63,14 @@ export class Approvals {
   async answer(key?: unknown): Promise<void> {
     const { approvals } = this.activity;
     const opened = typeof key === "string" ? approvals.get(key) : [...approvals.values()][0];
-    if (!opened) return void vscode.window.showInformationMessage("vibe: nothing is waiting for an answer.");
+    if (!opened) return void toast(() => vscode.window.showInformationMessage("vibe: nothing is waiting for an answer."));
     const settled = new vscode.CancellationTokenSource();
     const watching = this.activity.onChange(() => approvals.has(keyOf(opened)) || settled.cancel());
     try {
       const answer = await ask(opened, settled.token);
       if (!answer) return;
       const { late, decision, by } = await this.server.call("answer", { approval: opened.approval ?? "", ...answer }, opened.workspace);
-      if (late) void vscode.window.showWarningMessage(`vibe: already settled: ${prose(`${decision}, by ${by}`)}`);
+      if (late) void toast(() => vscode.window.showWarningMessage(`vibe: already settled: ${prose(`${decision}, by ${by}`)}`));
     } finally {
       watching.dispose();
       const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);

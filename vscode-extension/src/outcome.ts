@@ -4,6 +4,7 @@ import type { Panel } from "./panel";
 import type { LogEvent } from "./protocol";
 import type { Server } from "./server";
 import { prose } from "./text";
+import { toast } from "./toasts";
 
 interface Turn {
   answer: string;
@@ -37,6 +38,7 @@ async function announce({ workspace, turn: number, verdict }: LogEvent, { answer
     ...(changed ? [{ title: "Review changes", command: "vibed.review" }] : []),
     { title: "Show thread", command: "vibed.show" },
   ];
-  const picked = await show(`vibe: ${failed ? "The check failed. " : ""}${prose(answer.replace(/\s+/g, " ") || "Done.", 240)}`, ...buttons);
+  const text = `vibe: ${failed ? "The check failed. " : ""}${prose(answer.replace(/\s+/g, " ") || "Done.", 240)}`;
+  const picked = await toast(() => show(text, ...buttons));
   if (picked) await vscode.commands.executeCommand(picked.command, { workspace, number });
 }

@@ -1,5 +1,6 @@
 // Text from a model or a file passes through here before VS Code shows it.
 import * as vscode from "vscode";
+import { toast } from "./toasts";
 
 const hidden = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Z}]/gu;
 
@@ -33,5 +34,5 @@ export function reasonOf(error: unknown): string {
 }
 
 export function complain(error: unknown): void {
-  void vscode.window.showErrorMessage("vibe: " + prose(reasonOf(error), 1000));
+  void toast(() => vscode.window.showErrorMessage("vibe: " + prose(reasonOf(error), 1000)));
 }

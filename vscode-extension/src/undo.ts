@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { unconfirmed, type Generation, type Selection } from "./protocol";
 import { activeFile, type Server } from "./server";
 import { counted, exact, label, prose, reasonOf } from "./text";
+import { toast } from "./toasts";
 
 /** A generation or a part of one, in a workspace or else in that of the user's file. */
 export interface Part extends Selection {
@@ -23,8 +24,8 @@ export async function undo(server: Server, { workspace, number, file, hunk }: Pa
     ...(made.conflicts ?? []).map(({ path, reason, saved }) => `Conflict in ${path}: ${reason}.${saved ? ` The other side is in ${saved}` : ""}`),
     ...(made.uncovered ?? []).map(({ path, reason }) => `${path} was not recorded (${reason}) and stays as it is.`),
   ];
-  if (left.length > 0) void vscode.window.showWarningMessage("vibe: " + prose(left.join(" "), 1000));
-  else if (made.number === 0) void vscode.window.showInformationMessage("vibe: that undo would change no file.");
+  if (left.length > 0) void toast(() => vscode.window.showWarningMessage("vibe: " + prose(left.join(" "), 1000)));
+  else if (made.number === 0) void toast(() => vscode.window.showInformationMessage("vibe: that undo would change no file."));
   else vscode.window.setStatusBarMessage(`${label(made.title, 60)}: ${counted(made.files?.length ?? 0, "file")} changed`, 5000);
   return left.length === 0;
 }
