@@ -26,7 +26,7 @@ type misuse struct{ error }
 func rootCommand() *cobra.Command {
 	g := &globals{}
 	root := terminalCommand(g)
-	root.Version, root.SilenceErrors, root.SilenceUsage = version.Number, true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.Describe(), true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usage(misuse{err}) })
 	flags := root.PersistentFlags()
 	flags.StringVar(&g.workspace, "workspace", "", "the project's `folder` (default: the git work tree around this one)")
@@ -40,8 +40,9 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(runCommand(g), lspCommand(g), demoCommand(g), serveCommand(g), statusCommand(g), openCommand(g),
 		stopCommand(g), eventsCommand(g), policyCommand(g), trustCommand(g), vmCommand(), forwardCommand(g), auditCommand(g))
 	root.AddCommand(initCommand(g), modelsCommand(g), doctorCommand(g), acpCommand(g), withServerCommands(g, mcpCommand(g)))
-	root.AddCommand(sessionsCommand(g), agentBridgeCommand())
+	root.AddCommand(sessionsCommand(g), agentBridgeCommand(), versionCommand())
 	root.AddCommand(generationCommands(g)...)
+	addCompletions(root)
 	return root
 }
 

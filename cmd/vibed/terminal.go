@@ -76,9 +76,6 @@ func notCommand(root *cobra.Command, args []string) error {
 	if len(args) > 1 {
 		return nil
 	}
-	if word == "version" {
-		return errors.New("there is no command \"version\"; did you mean --version?")
-	}
 	// Too many words are a letter away from a name of two: "go" is no slip for "gc".
 	if i := slices.IndexFunc(names, func(name string) bool { return len(name) > 2 && slip(word, name) }); i >= 0 {
 		return fmt.Errorf("there is no command %q; did you mean %q? Or, %s", args[0], names[i], asText)

@@ -130,9 +130,12 @@ func rule(list func(*policy.Rules) *[]string) func(*Settings, any) error {
 
 func checkMode(mode string) error { return oneOf(mode, Modes()...) }
 
-func checkSandbox(name string) error {
-	return oneOf(name, AutoSandbox, "bwrap", "landlock", "seatbelt", "container", "vm", HostSandbox)
+// Sandboxes lists the values of the setting.
+func Sandboxes() []string {
+	return []string{AutoSandbox, "bwrap", "landlock", "seatbelt", "container", "vm", HostSandbox}
 }
+
+func checkSandbox(name string) error { return oneOf(name, Sandboxes()...) }
 
 func strength(sandbox string) int {
 	return map[string]int{"landlock": 1, AutoSandbox: 2, "bwrap": 2, "seatbelt": 2, "container": 3, "vm": 4}[sandbox]

@@ -138,7 +138,7 @@ func TestAMistypedCommandIsNoTask(t *testing.T) {
 	t.Parallel()
 	env := vibetest.Start(t, nil)
 	for args, want := range map[string]string{
-		"stauts": `"status"`, "sto": `"stop"`, "serves": `"serve"`, "Run": `"run"`, "dokter --mode wild": "--mode", "version": "--version",
+		"stauts": `"status"`, "sto": `"stop"`, "serves": `"serve"`, "Run": `"run"`, "dokter --mode wild": "--mode", "verison": `"version"`,
 	} {
 		vibetest.Contains(t, env.Want(2, strings.Fields(args)...).Stderr, want)
 	}
