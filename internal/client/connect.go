@@ -148,13 +148,14 @@ func greet(ctx context.Context, o Options, address rendezvous.Address) (*Client,
 	return c, nil
 }
 
-// outdated also holds for a daemon of this version whose program has been rebuilt since it started.
+// outdated also holds for a daemon of this version whose program has been replaced since it started.
+// The new file may be dated earlier, as one from an archive is.
 func outdated(w api.Welcome) bool {
 	if order := version.Compare(w.Version, version.Number); order != 0 {
 		return order < 0
 	}
 	program, built := version.Program()
-	return !w.Foreground && w.Program == program && w.Built < built
+	return !w.Foreground && w.Program == program && built != 0 && w.Built != built
 }
 
 // retire stops an outdated daemon if it is idle. A busy one of the same version is good enough to keep.
