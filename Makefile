@@ -2,10 +2,18 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 SHELL := /bin/sh
 
-.PHONY: build vsix quick test tools lint vet fuzz eval soak
+.PHONY: build install dist vsix quick test tools lint vet fuzz eval soak
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o vibed ./cmd/vibed
+	scripts/build vibed
+
+PREFIX ?= $(HOME)/.local
+install:
+	go run ./scripts/dist install "$(DESTDIR)$(PREFIX)"
+
+# As in: make dist TARGETS="linux/amd64 darwin/arm64"
+dist:
+	go run -ldflags="$$(scripts/stamp)" ./scripts/dist release $(TARGETS)
 
 vsix: build
 	vscode-extension/package vibed vibed.vsix
