@@ -62,7 +62,7 @@ func (p *project) follow() {
 		},
 		Event: p.hear,
 		Lost: func(err error) {
-			if !attached {
+			if !attached || api.Broken.In(err) {
 				p.say(protocol.MessageTypeError, err.Error())
 			}
 			p.record("lost the daemon of " + p.root + ": " + err.Error())

@@ -23,7 +23,7 @@ import (
 type serveFlags struct {
 	web                        web.Options
 	noWeb, keepGuest, detached bool
-	idle                       time.Duration
+	idle, lapse                time.Duration
 }
 
 func serveCommand(g *globals) *cobra.Command {
@@ -49,13 +49,14 @@ func serveCommand(g *globals) *cobra.Command {
 	flags.BoolVar(&f.keepGuest, "keep-guest-link", false, "use the same guest token as the last run with this flag")
 	flags.BoolVar(&f.noWeb, "no-web", false, "open no port: no panel and no HTTP routes")
 	flags.DurationVar(&f.idle, "idle", 0, "end after this `duration` with no view and no turn (default: never)")
+	flags.DurationVar(&f.lapse, "lapse", daemon.DefaultLapse, "the `duration` for which an MCP client's approval may hold up other turns with nobody to answer it")
 	flags.BoolVar(&f.detached, "detached", false, "")
 	_ = flags.MarkHidden("detached")
 	return cmd
 }
 
 func (f serveFlags) options(view client.Options) daemon.Options {
-	o := daemon.Options{Root: view.Root, Folders: view.Folders, Idle: f.idle}
+	o := daemon.Options{Root: view.Root, Folders: view.Folders, Idle: f.idle, Lapse: f.lapse}
 	if f.keepGuest {
 		f.web.GuestFile = filepath.Join(view.Folders.Workspace, "guest-token")
 	}
@@ -77,6 +78,8 @@ func (f serveFlags) check() error {
 		return errors.New("--listen and --no-web exclude each other")
 	case f.idle < 0:
 		return errors.New("--idle cannot be negative")
+	case f.lapse <= 0:
+		return errors.New("--lapse must be more than 0")
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// maxLine is just under the length at which the library ends the connection.
 	maxLine = 10<<20 - 2
+	// endlessLine is where the wait for a line's end, and for an id there, is given up. The text of the largest file fits.
+	endlessLine = 128 << 20
 	// idReach is how much of a longer line's end is kept, to find its id there.
 	idReach = 256
 	// startReach is how much of its start is parsed for that.
@@ -36,40 +38,47 @@ func (w *lockedWriter) Write(line []byte) (int, error) {
 // screen copies the editor's lines to the library, and itself answers those that the library would
 // pass over in silence or hang up on.
 func screen(in io.Reader, library, editor io.Writer) error {
-	for lines := bufio.NewReaderSize(in, 64<<10); ; {
-		line, tail, err := readLine(lines)
+	judge := func(line, tail []byte) (err error) {
 		pass, reply := judgeLine(line, tail)
 		if reply != nil {
 			_, _ = editor.Write(reply) // an editor that has left also ends the input
 		}
 		if pass != nil {
-			if _, err := library.Write(pass); err != nil {
-				return err
-			}
+			_, err = library.Write(pass)
 		}
-		if err != nil {
+		return err
+	}
+	for lines := bufio.NewReaderSize(in, 64<<10); ; {
+		if err := readLine(lines, judge); err != nil {
 			return err
 		}
 	}
 }
 
-// readLine gives the start and the tail of a line that is too long, and else no tail.
-func readLine(lines *bufio.Reader) (line, tail []byte, err error) {
-	for {
-		part, err := lines.ReadSlice('\n')
-		if tail == nil && len(line)+len(part) <= maxLine {
+// readLine gives judge a line, or the start and the tail of one that is too long. That is once, at the line's
+// end or at endlessLine, whichever comes first.
+func readLine(lines *bufio.Reader, judge func(line, tail []byte) error) error {
+	var line, tail []byte
+	err := bufio.ErrBufferFull
+	for size := 0; errors.Is(err, bufio.ErrBufferFull) && size <= endlessLine; {
+		var part []byte
+		part, err = lines.ReadSlice('\n')
+		if size += len(part); size <= maxLine {
 			line = append(line, part...)
-		} else {
-			if tail == nil {
-				tail = bytes.Clone(line[max(len(line)-idReach, 0):])
-			}
-			tail = append(tail, part...)
-			tail = tail[max(len(tail)-idReach, 0):]
+			continue
+		} else if tail == nil {
+			tail = bytes.Clone(line[max(len(line)-idReach, 0):])
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, tail, err
-		}
+		tail = append(tail, part...)
+		tail = tail[max(len(tail)-idReach, 0):]
 	}
+	if err := judge(line, tail); err != nil {
+		return err
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		_, err = lines.ReadSlice('\n')
+	}
+	return err
 }
 
 // judgeLine returns the line that the library is to get, or the one that the editor is, or neither.

@@ -17,9 +17,10 @@ const (
 	TooLarge    Code = 3
 	NotFound    Code = 4
 	Busy        Code = 5
-	Stopping    Code = 6 // the daemon was asked to end, or was idle
-	Refused     Code = 7 // the handshake failed
-	Stale       Code = 8 // the buffer has left the edit's revision
+	Stopping    Code = 6  // the daemon was asked to end, or was idle
+	Refused     Code = 7  // the handshake failed
+	Stale       Code = 8  // the buffer has left the edit's revision
+	Broken      Code = 10 // the daemon ended of a fault, such as a full disk
 )
 
 // ErrNoPanel is for a view that is asked to open a panel that the daemon does not serve.

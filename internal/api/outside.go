@@ -11,6 +11,7 @@ const (
 	CallTool     = "tool"     // ToolCall → ToolReceipt
 	CallResult   = "result"   // ResultOf → Result
 	CallAudience = "audience" // → Audience
+	CallForm     = "form"     // a person is looking at an approval, for as long as this connection lasts
 )
 
 // A Tool is one of vibed's own, as an outside model is told of it.

@@ -50,6 +50,9 @@ func (o Options) LogFile() string { return o.place().LogFile() }
 // one that is idle.
 func Connect(ctx context.Context, o Options) (*Client, error) {
 	for starts := 0; ; {
+		if _, err := os.Stat(o.Root); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("the workspace %s was deleted or moved; put it back, or start vibed in another", o.Root)
+		}
 		c, lock, err := find(ctx, o)
 		switch {
 		case err != nil:
@@ -59,7 +62,7 @@ func Connect(ctx context.Context, o Options) (*Client, error) {
 			return nil, fmt.Errorf("the daemon keeps ending as it starts; see %s", o.LogFile())
 		case lock != nil:
 			starts++
-			err = start(o, lock)
+			err = o.place().Explain(start(o, lock))
 		case !outdated(c.Welcome):
 			return c, nil
 		default:
@@ -109,7 +112,7 @@ func find(ctx context.Context, o Options) (*Client, *os.File, error) {
 			}
 		}
 		if lock, err := o.place().Lock(); !errors.Is(err, rendezvous.ErrLocked) {
-			return nil, lock, err
+			return nil, lock, o.place().Explain(err)
 		}
 		select {
 		case <-time.After(wait):
@@ -131,6 +134,7 @@ func greet(ctx context.Context, o Options, address rendezvous.Address) (*Client,
 		return nil, err
 	}
 	c := &Client{conn: rpc.New(socket, rpc.JSON())}
+	c.conn.Trust()
 	c.conn.Serve(func(ctx context.Context, r rpc.Request) (any, error) {
 		if o.Buffers == nil {
 			return nil, jsonrpc2.ErrMethodNotFound
@@ -141,6 +145,9 @@ func greet(ctx context.Context, o Options, address rendezvous.Address) (*Client,
 		Secret: address.Secret, Version: version.Number, Name: o.Name, Launch: o.Launch, Buffers: o.Buffers != nil, Lends: o.Lends,
 		ForModel: o.ForModel,
 	})
+	if err == nil && c.Welcome.Workspace != o.Root {
+		err = errors.New("the address is another workspace's, as in a state folder that was copied")
+	}
 	if err != nil {
 		c.Close()
 		return nil, err

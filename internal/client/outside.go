@@ -21,3 +21,6 @@ func (c *Client) Audience(ctx context.Context) (int, error) {
 	audience, err := ask[api.Audience](ctx, c, api.CallAudience, nil)
 	return audience.Views, err
 }
+
+// ShowsForm says that a person is looking at an approval, which therefore does not lapse while this connection lasts.
+func (c *Client) ShowsForm() { _ = c.conn.Notify(api.CallForm, nil) }

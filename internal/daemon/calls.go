@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"go.lsp.dev/jsonrpc2"
+
 	"vibed/internal/api"
 	"vibed/internal/rpc"
 	"vibed/internal/store"
@@ -48,12 +50,12 @@ func (v *view) handle(ctx context.Context, r rpc.Request) (any, error) {
 	case api.CallFork:
 		return call(ctx, r, func(_ context.Context, t api.Target) (api.Target, error) { return hub.Fork(v.View, t) })
 	case api.CallThread:
-		return call(ctx, r, func(_ context.Context, p api.Page) (api.Thread, error) { return hub.Thread(p) })
+		return call(ctx, r, func(_ context.Context, p api.Page) (jsonrpc2.RawMessage, error) { return whole(hub.Thread(p)) })
 	case api.CallExpose:
 		return call(ctx, r, v.expose)
 	case api.CallSkip:
 		return api.Target{Turn: hub.SkipCheck(v.View)}, nil
-	case api.CallTool, api.CallResult, api.CallAudience:
+	case api.CallTool, api.CallResult, api.CallAudience, api.CallForm:
 		return v.handleOutside(ctx, r)
 	case api.CallCompact:
 		return call(ctx, r, func(ctx context.Context, t api.Target) (api.Receipt, error) { return hub.Compact(ctx, v.View, t) })
@@ -86,16 +88,33 @@ func (v *view) interrupt(_ context.Context, target api.Target) (api.Target, erro
 	return api.Target{Turn: turn}, err
 }
 
-func (v *view) events(ctx context.Context, cursor api.Cursor) (api.Batch, error) {
-	entries, err := v.daemon.hub.Log.After(ctx, cursor.Since)
-	if errors.Is(err, store.ErrSealed) {
-		return api.Batch{}, api.Stopping.Errorf("the daemon was stopped")
+// events gives an [api.Batch], as [whole] would, without reading the events again.
+func (v *view) events(ctx context.Context, cursor api.Cursor) (jsonrpc2.RawMessage, error) {
+	hub := v.daemon.hub
+	entries, err := hub.Log.After(ctx, cursor.Since)
+	switch sealed := errors.Is(err, store.ErrSealed); {
+	case sealed && hub.Fault() != nil:
+		return nil, api.Broken.Errorf("%v", hub.Fault())
+	case sealed:
+		return nil, api.Stopping.Errorf("the daemon was stopped")
 	}
-	batch := api.Batch{Events: make([]json.RawMessage, len(entries))}
+	batch := []byte(`{"events":[`)
 	for i, entry := range entries {
-		batch.Events[i] = entry.JSON
+		if i > 0 {
+			batch = append(batch, ',')
+		}
+		batch = append(batch, entry.JSON...)
 	}
-	return batch, err
+	return append(batch, "]}"...), err
+}
+
+// whole exempts a result from the limit of a frame. A model's reply within its own limit can exceed that as
+// JSON, and no view could then read past it in the log.
+func whole[R any](result R, err error) (jsonrpc2.RawMessage, error) {
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result)
 }
 
 func (v *view) describe(ctx context.Context, target api.Target) (api.Description, error) {

@@ -3,13 +3,12 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"log"
-	"net"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +29,7 @@ type Options struct {
 	Root    string
 	Folders config.Folders
 	Idle    time.Duration // with no view and no turn, before it ends; 0 for never
+	Lapse   time.Duration // after which an MCP client's approval that nobody can answer gives way; 0 for [DefaultLapse]
 	// Launch is set in the foreground. The panel borrows it until a view lends its own.
 	Launch *config.Launch
 	Web    *web.Options // nil for no HTTP at all
@@ -45,6 +45,7 @@ type daemon struct {
 	stop     context.CancelFunc
 	stopping func() bool
 	audience atomic.Int64 // the views in which a person can answer
+	forms    atomic.Int64 // the MCP requests that show a person a form
 	drafts   bool         // it was started with --draft, which no view's variables take back
 
 	mu     sync.Mutex
@@ -55,19 +56,25 @@ type daemon struct {
 
 // Serve returns when ctx ends, a view stops the daemon or it has been idle. The caller holds the
 // workspace's lock.
-func Serve(ctx context.Context, o Options) error {
+func Serve(ctx context.Context, o Options) (err error) {
 	place := rendezvous.Place(o.Folders.Workspace)
+	defer func() { err = place.Explain(err) }()
 	place.Withdraw()
 	trouble := textfile.Recover(o.Folders.Journal())
 	if trouble != nil {
 		trouble = fmt.Errorf("finish the writes that a crash cut off: %w", trouble)
 		log.Print(trouble)
 	}
-	events, err := store.Open(filepath.Join(o.Folders.Workspace, "events.db"))
+	events, err := store.Open(place.EventLog())
 	if err != nil {
 		return err
 	}
 	defer events.Close()
+	ground, err := survey(o.Root, place)
+	if err != nil {
+		return err
+	}
+	defer ground.root.Close()
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -90,7 +97,7 @@ func Serve(ctx context.Context, o Options) error {
 	d.hub, err = session.Open(session.Options{
 		Root: o.Root, Folders: o.Folders, Log: events, Workspace: workspace.New(o.Root, o.Folders.Journal()),
 		Tokens:       []string{d.secret, d.welcome.Token, d.welcome.GuestToken, d.welcome.WatchToken, d.welcome.MCPToken},
-		AwaitEditors: place.AwaitEditors, Busy: d.activity.hold, Trouble: trouble,
+		AwaitEditors: place.AwaitEditors, Busy: d.activity.hold, Trouble: trouble, Ground: ground.check,
 	})
 	if err != nil {
 		return err
@@ -100,44 +107,47 @@ func Serve(ctx context.Context, o Options) error {
 		defer handlers.close()
 		panel.Serve(d.hub, d.borrow, web.MCP{Token: d.welcome.MCPToken, Handler: handlers.get, Attend: d.attend})
 	}
-	return d.serve(ctx, place, o.Ready)
+	return d.serve(ctx, place, ground, o)
 }
 
-func (d *daemon) serve(ctx context.Context, place rendezvous.Place, ready func(api.Welcome)) (err error) {
-	var accepting sync.WaitGroup
-	listener, err := d.listen(place)
+func (d *daemon) serve(ctx context.Context, place rendezvous.Place, ground *ground, o Options) error {
+	door := &door{place: place, secret: d.secret, accept: d.accept}
+	err := door.open()
 	if err == nil {
-		accepting.Go(func() { d.accept(listener) })
-		ready(d.welcome)
-		select {
-		case <-ctx.Done():
-		case err = <-d.hub.Broken():
-			err = fmt.Errorf("the daemon stopped, since it cannot record events: %w", err)
-		}
-		listener.Close()
+		o.Ready(d.welcome)
+		err = d.watch(ctx, door, &lapse{after: cmp.Or(o.Lapse, DefaultLapse)})
 	}
-	place.Withdraw()
-	accepting.Wait()
+	d.stop()
+	door.close()
+	if place.RemoveSocket(door.address.Socket); !ground.lock.lost() {
+		place.Withdraw()
+	}
 	d.hub.Close()
 	d.hub.Log.Seal()
 	d.dismiss()
 	return err
 }
 
-func (d *daemon) listen(place rendezvous.Place) (net.Listener, error) {
-	socket, err := place.NewSocket()
-	if err != nil {
-		return nil, fmt.Errorf("make a folder for the socket: %w", err)
+// lookEvery is how often the daemon looks for what nothing announces.
+const lookEvery = 500 * time.Millisecond
+
+// watch returns when ctx ends, or with the fault that ends the daemon.
+func (d *daemon) watch(ctx context.Context, door *door, lapse *lapse) error {
+	ticks := time.NewTicker(lookEvery)
+	defer ticks.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-d.hub.Broken():
+			return err
+		case now := <-ticks.C:
+			if d.hub.Stands() == nil {
+				_ = door.open() // the next look tries again
+				lapse.look(d.hub, d.audience.Load()+d.forms.Load() > 0, now)
+			}
+		}
 	}
-	listener, err := net.Listen("unix", socket)
-	if err != nil {
-		return nil, err
-	}
-	if err := place.Publish(rendezvous.Address{Socket: socket, Secret: d.secret, Pid: os.Getpid()}); err != nil {
-		listener.Close()
-		return nil, err
-	}
-	return listener, nil
 }
 
 // dismiss gives the views a moment to read the last events, and then hangs up on them.

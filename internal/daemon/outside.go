@@ -3,6 +3,8 @@ package daemon
 import (
 	"context"
 
+	"go.lsp.dev/jsonrpc2"
+
 	"vibed/internal/api"
 	"vibed/internal/rpc"
 )
@@ -13,7 +15,9 @@ func (v *view) handleOutside(ctx context.Context, r rpc.Request) (any, error) {
 	case api.CallTool:
 		return call(ctx, r, as(v, hub.CallTool))
 	case api.CallResult:
-		return call(ctx, r, func(_ context.Context, of api.ResultOf) (api.Result, error) { return hub.Result(of) })
+		return call(ctx, r, func(_ context.Context, of api.ResultOf) (jsonrpc2.RawMessage, error) { return whole(hub.Result(of)) })
+	case api.CallForm:
+		v.showsForm()
 	}
 	return api.Audience{Views: int(v.daemon.audience.Load())}, nil
 }

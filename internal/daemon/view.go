@@ -8,6 +8,7 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vibed/internal/api"
@@ -26,6 +27,8 @@ type view struct {
 	greeted   bool
 	impatient *time.Timer
 	cleanups  []func()
+
+	form atomic.Bool // it shows one
 
 	mu    sync.Mutex
 	turns []int // that it started as a script, and that end with it
@@ -63,6 +66,9 @@ func (v *view) serve() {
 	for _, turn := range v.turns {
 		_, _ = v.daemon.hub.Interrupt(session.View{Name: "the end of its script"}, api.Target{Turn: turn})
 	}
+	if v.form.Load() {
+		v.daemon.forms.Add(-1)
+	}
 	for _, cleanup := range v.cleanups {
 		cleanup()
 	}
@@ -80,7 +86,7 @@ func (v *view) hello(_ context.Context, hello api.Hello) (api.Welcome, error) {
 		return api.Welcome{}, api.Invalid.Errorf("this connection has had its handshake")
 	}
 	v.cleanups = append(v.cleanups, d.activity.hold())
-	if d.stopping() {
+	if d.stopping() || d.hub.Stands() != nil {
 		return api.Welcome{}, api.Stopping.Errorf("the daemon is stopping")
 	}
 	v.impatient.Stop()

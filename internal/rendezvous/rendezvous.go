@@ -7,8 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -33,9 +36,33 @@ func (p Place) file(name string) string { return filepath.Join(string(p), name) 
 // LogFile is where a detached daemon writes its own troubles.
 func (p Place) LogFile() string { return p.file("daemon.log") }
 
+// LockFile is what [Place.Lock] locks.
+func (p Place) LockFile() string { return p.file(lockName) }
+
+// EventLog is the workspace's log.
+func (p Place) EventLog() string { return p.file("events.db") }
+
+// Explain adds what to do to an error that comes of the state folder's disk or rights.
+func (p Place) Explain(err error) error {
+	const elsewhere = "or set XDG_STATE_HOME to another place"
+	path, isPath := errors.AsType[*fs.PathError](err)
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%w; make room on the disk of vibed's state folder, %s", err, elsewhere)
+	case errors.Is(err, syscall.EROFS), isPath && errors.Is(err, fs.ErrPermission) && p.touches(path.Path):
+		return fmt.Errorf("%w; make vibed's state folder writable, %s", err, elsewhere)
+	}
+	return err
+}
+
+// touches reports whether a path is in the folder or on the way to it.
+func (p Place) touches(path string) bool {
+	return strings.HasPrefix(path, string(p)+"/") || strings.HasPrefix(string(p)+"/", path+"/")
+}
+
 // Lock takes the lock that a daemon holds for its whole life. It lasts until every copy of the file
 // is closed, so it can be handed to a child, and a crash releases it.
-func (p Place) Lock() (*os.File, error) { return p.flock("daemon.lock", syscall.LOCK_EX) }
+func (p Place) Lock() (*os.File, error) { return p.flock(lockName, syscall.LOCK_EX) }
 
 func (p Place) flock(name string, how int) (*os.File, error) {
 	if err := os.MkdirAll(string(p), 0o700); err != nil {
@@ -75,24 +102,41 @@ func (p Place) Publish(a Address) error {
 
 // Withdraw removes the address and the socket, this daemon's or a dead one's. It is for the holder of the lock.
 func (p Place) Withdraw() {
-	if a, err := p.Address(); err == nil && filepath.Base(a.Socket) == socketName {
-		os.Remove(a.Socket)
-		if dir := filepath.Dir(a.Socket); dir != string(p) {
-			os.Remove(dir)
-		}
+	if a, err := p.Address(); err == nil {
+		p.RemoveSocket(a.Socket)
 	}
 	os.Remove(p.file("daemon.json"))
 	os.Remove(p.file(socketName))
 }
 
-const socketName = "vibed.sock"
+// RemoveSocket removes a socket that lies outside the state folder, with its folder. It leaves one that
+// answers: a state folder that was copied names another daemon's.
+func (p Place) RemoveSocket(path string) {
+	if ours, _ := filepath.Match(shortFolder+"*/"+socketName, path); !ours {
+		return
+	}
+	if conn, err := net.DialTimeout("unix", path, time.Second); err == nil {
+		conn.Close()
+		return
+	}
+	os.Remove(path)
+	os.Remove(filepath.Dir(path))
+}
 
-// NewSocket returns a path to listen on, in a folder private to the user. macOS allows 103 bytes.
+const (
+	lockName    = "daemon.lock"
+	socketName  = "vibed.sock"
+	shortFolder = "/tmp/vibed-"
+)
+
+// NewSocket returns a path to listen on, in a folder private to the user. macOS allows 103 bytes. It is for the holder
+// of the lock.
 func (p Place) NewSocket() (string, error) {
 	if path := p.file(socketName); len(path) <= 103 {
+		os.Remove(path)
 		return path, os.Chmod(string(p), 0o700)
 	}
-	dir, err := os.MkdirTemp("/tmp", "vibed-")
+	dir, err := os.MkdirTemp(filepath.Split(shortFolder))
 	return filepath.Join(dir, socketName), err
 }
 

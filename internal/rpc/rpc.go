@@ -85,13 +85,16 @@ func (c Codec) Unmarshal(data []byte, v any) error {
 func New(pipe io.ReadWriteCloser, codec Codec) *Conn {
 	c := &Conn{codec: codec}
 	c.life, c.end = context.WithCancel(context.Background())
-	c.stream = &stream{pipe: pipe, in: bufio.NewReader(pipe), ended: func(error) { c.end() }}
+	c.stream = &stream{pipe: pipe, in: bufio.NewReader(pipe), limit: MaxFrame, ended: func(error) { c.end() }}
 	c.conn = jsonrpc2.NewConn(c.stream, jsonrpc2.WithCodec(codec))
 	return c
 }
 
 // OnSkipped sets, before [Conn.Serve], who is shown the start of a frame that is too large to read.
 func (c *Conn) OnSkipped(skipped func(start []byte)) { c.stream.skipped = skipped }
+
+// Trust takes, if called before [Conn.Serve], frames with room for [MaxFrame] bytes of text however JSON escapes them.
+func (c *Conn) Trust() { c.stream.limit = 8 * MaxFrame }
 
 // Serve starts reading, and returns at once.
 func (c *Conn) Serve(handle Handler) {

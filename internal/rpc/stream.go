@@ -24,6 +24,7 @@ var ErrTooLarge = jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the message is lar
 type stream struct {
 	pipe  io.ReadWriteCloser
 	in    *bufio.Reader
+	limit int64 // of a frame that is read
 	ended func(error)
 	// skipped is told the start of each frame that was too large to read.
 	skipped func(start []byte)
@@ -31,50 +32,56 @@ type stream struct {
 	writing sync.Mutex
 }
 
-func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+func (s *stream) Read(context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		frame, err := s.frame()
-		refusal := ErrTooLarge
-		if err == nil {
-			message, err := jsonrpc2.DecodeMessage(frame)
-			if err == nil {
-				return message, int64(len(frame)), nil
-			}
-			refusal = jsonrpc2.NewError(jsonrpc2.ParseError, "the frame is not a JSON-RPC message: "+err.Error())
-		} else if err != ErrTooLarge { //nolint:errorlint // Is would match every error with its code
+		if err != nil {
 			s.ended(err)
 			return nil, 0, err
 		}
-		_, _ = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal))
+		message, err := jsonrpc2.DecodeMessage(frame)
+		if err == nil {
+			return message, int64(len(frame)), nil
+		}
+		s.refuse(jsonrpc2.NewError(jsonrpc2.ParseError, "the frame is not a JSON-RPC message: "+err.Error()))
 	}
 }
 
+func (s *stream) refuse(why error) {
+	_, _ = s.Write(context.Background(), jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, why))
+}
+
+// frame returns the next one that is within the limit. It refuses any other before skipping it, which may never end.
 func (s *stream) frame() ([]byte, error) {
-	length, err := s.header()
-	if err != nil {
-		return nil, err
-	}
-	if length > MaxFrame {
+	for {
+		length, err := s.header()
+		if err != nil {
+			return nil, err
+		}
+		if length <= s.limit {
+			frame := make([]byte, length)
+			_, err = io.ReadFull(s.in, frame)
+			return frame, err
+		}
+		s.refuse(ErrTooLarge)
 		if start, _ := s.in.Peek(s.in.Size()); s.skipped != nil {
 			s.skipped(start)
 		}
 		if _, err := io.CopyN(io.Discard, s.in, length); err != nil {
 			return nil, err
 		}
-		return nil, ErrTooLarge
 	}
-	frame := make([]byte, length)
-	_, err = io.ReadFull(s.in, frame)
-	return frame, err
 }
 
 // header finds the next Content-Length wherever it stands in its line, and so finds its way back
 // after a frame whose length was wrong.
 func (s *stream) header() (int64, error) {
-	length := int64(-1)
-	for {
+	for length, read := int64(-1), int64(0); ; {
 		line, err := s.in.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
+		if read <= s.limit && read+int64(len(line)) > s.limit {
+			s.refuse(ErrTooLarge)
+		}
+		if read += int64(len(line)); errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if err != nil {
 			return 0, err
@@ -84,7 +91,8 @@ func (s *stream) header() (int64, error) {
 			return length, nil
 		}
 		if _, value, ok := bytes.Cut(line, []byte("content-length:")); ok {
-			if length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64); err != nil {
+			// A number that is out of range comes back as the nearest that is not.
+			if length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64); errors.Is(err, strconv.ErrSyntax) {
 				length = -1
 			}
 		}

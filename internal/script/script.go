@@ -67,7 +67,9 @@ func (r Run) Do(ctx context.Context) (event.Event, error) {
 				continue
 			}
 		}
-		if err != nil {
+		if api.Broken.In(err) {
+			return event.Event{}, fmt.Errorf("turn %d was cut off: %w", receipt.Turn, err)
+		} else if err != nil {
 			return event.Event{}, fmt.Errorf("lost the daemon during turn %d (%w); see %s", receipt.Turn, err, r.Daemon.LogFile())
 		}
 		for _, e := range events {

@@ -3,10 +3,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"vibed/agent/tools"
 	"vibed/internal/api"
@@ -38,6 +40,7 @@ type Hub struct {
 	previews    previews
 
 	broken chan error
+	fault  atomic.Pointer[fault]
 
 	// mu is held while the events that go with a change of these fields are appended, so that a
 	// state always matches a place in the log.
@@ -62,6 +65,8 @@ type Options struct {
 	Trouble error
 	// AwaitEditors returns once the editors that are about to attach have done so.
 	AwaitEditors func(context.Context)
+	// Ground, if set, returns an error once the workspace or its state has been deleted.
+	Ground func() error
 	// Busy is called when a turn is accepted, and what it returns when that turn has ended.
 	Busy func() (done func())
 }
@@ -112,20 +117,7 @@ func Open(options Options) (*Hub, error) {
 	return h, nil
 }
 
-// Broken delivers the error with which the log refused an event. Nothing can be promised after that,
-// so the hub should be closed.
-func (h *Hub) Broken() <-chan error { return h.broken }
-
-func (h *Hub) append(events ...event.Event) error {
-	err := h.Log.Append(events...)
-	if err != nil {
-		select {
-		case h.broken <- err:
-		default:
-		}
-	}
-	return err
-}
+func (h *Hub) append(events ...event.Event) error { return h.fail(h.Log.Append(events...)) }
 
 // runs is called with the mutex held.
 func (h *Hub) runs(t *turn) bool { return len(h.queue) > 0 && h.queue[0] == t }
@@ -160,11 +152,12 @@ func (h *Hub) Refuse(ifIdle bool) error {
 func (h *Hub) Close() {
 	h.mu.Lock()
 	h.closed = true
+	cause := cmp.Or(h.Fault(), errStopped)
 	for len(h.queue) > 1 {
-		h.interrupt(h.queue[1], errStopped)
+		h.interrupt(h.queue[1], cause)
 	}
 	if len(h.queue) > 0 {
-		h.interrupt(h.queue[0], errStopped)
+		h.interrupt(h.queue[0], cause)
 	}
 	h.mu.Unlock()
 	h.turns.Wait()

@@ -59,6 +59,9 @@ func (h *Hub) openGenerations() error {
 	if trouble != nil {
 		h.Trouble = errors.Join(h.Trouble, fmt.Errorf("open the generations: %w", trouble))
 	}
+	if last > h.lastTurn {
+		h.noteLostTurns(last)
+	}
 	for _, r := range recovered {
 		if err := h.Log.Append(slices.Concat(announcement(r), keptDraft(r, "the daemon ended unexpectedly"), h.keepUncovered(r, nil))...); err != nil {
 			return err
@@ -226,7 +229,7 @@ func (t *turn) endGeneration(failure error) {
 	case failure == nil:
 		outcome.State = event.Completed
 	case t.ctx.Err() != nil:
-		outcome.State = event.Interrupted
+		outcome.State = t.hub.cutShort()
 	default:
 		outcome.State = event.Failed
 	}

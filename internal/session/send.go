@@ -113,6 +113,9 @@ func (h *Hub) enqueue(t *turn, m api.Message, said event.Event) (api.Receipt, er
 	if len(h.queue) > api.MaxQueued {
 		return api.Receipt{}, api.Busy.Errorf("%d turns are waiting, which is the limit", api.MaxQueued)
 	}
+	if err := h.Stands(); err != nil {
+		return api.Receipt{}, api.Stopping.Errorf("%v", err)
+	}
 	s := t.session
 	t.number, t.waited = h.lastTurn+1, len(h.queue) > 0
 	receipt := api.Receipt{Turn: t.number, Session: s.id, Queued: t.waited, Cursor: h.Log.Last()}
@@ -194,7 +197,7 @@ func (h *Hub) interrupt(t *turn, cause error) {
 		h.cancelApprovals()
 		return
 	}
-	h.finish(t, event.Interrupted, cause.Error())
+	h.finish(t, h.cutShort(), cause.Error())
 }
 
 // finish ends a turn and starts the next. It is called with the mutex held.

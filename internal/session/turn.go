@@ -74,7 +74,7 @@ func (t *turn) run() {
 	case err == nil:
 		t.hub.finish(t, event.Completed, "")
 	case t.ctx.Err() != nil:
-		t.hub.finish(t, event.Interrupted, context.Cause(t.ctx).Error())
+		t.hub.finish(t, t.hub.cutShort(), context.Cause(t.ctx).Error())
 	default:
 		t.hub.keys.forget()
 		if _, is := errors.AsType[event.StepLimitError](err); is {
@@ -230,6 +230,7 @@ func (t *turn) stamp(events ...event.Event) []event.Event {
 
 // Record implements [agent.Session]. What cannot be recorded must not go on.
 func (t *turn) Record(events ...event.Event) {
+	t.guard(events)
 	for i, e := range events {
 		t.digest(&events[i])
 		if e.Type == event.TextDelta {

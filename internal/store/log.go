@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vibed/internal/event"
@@ -21,6 +22,7 @@ type Log struct {
 	path   string
 	db     *sql.DB
 	insert *sql.Stmt
+	closed atomic.Bool
 
 	writing sync.Mutex // held for a whole Append, so that seq rises in the order of the commits
 
@@ -61,7 +63,7 @@ func (l *Log) Append(events ...event.Event) error {
 		entries[i] = Entry{e.Seq, e.Type, e.Session, e.Turn, data}
 	}
 	if err := l.write(entries); err != nil {
-		return fmt.Errorf("write %s: %w", l.path, err)
+		return l.explain("write", err)
 	}
 	l.publish(entries)
 	return nil
@@ -116,7 +118,7 @@ func (l *Log) After(ctx context.Context, cursor int64) ([]Entry, error) {
 		l.mu.Unlock()
 		switch {
 		case behind > int64(len(tail)):
-			return l.batch(`WHERE seq > ? ORDER BY seq`, cursor)
+			return l.unbroken(max(cursor, 0))
 		case behind > 0:
 			return tail[len(tail)-int(behind):], nil
 		case sealed:
@@ -141,5 +143,6 @@ func (l *Log) Seal() {
 // Close seals the log and closes its file.
 func (l *Log) Close() error {
 	l.Seal()
+	l.closed.Store(true)
 	return l.db.Close()
 }

@@ -24,6 +24,9 @@ var migrations = []string{`
 
 // Open opens the log at path, or creates it. A damaged or newer one is left as it is.
 func Open(path string) (*Log, error) {
+	if err := checkOrphan(path); err != nil {
+		return nil, err
+	}
 	// SQLite would make the file readable by everyone, and gives its other files the same mode.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) //nolint:gosec // in our own state folder
 	if err != nil {
@@ -40,7 +43,7 @@ func Open(path string) (*Log, error) {
 	l := &Log{path: path, db: db, grown: make(chan struct{})}
 	if err := l.prepare(); err != nil {
 		db.Close()
-		return nil, fmt.Errorf("open the event log %s: %w", path, err)
+		return nil, err
 	}
 	return l, nil
 }
@@ -48,27 +51,25 @@ func Open(path string) (*Log, error) {
 func (l *Log) prepare() error {
 	var format int
 	if err := l.db.QueryRow(`PRAGMA user_version`).Scan(&format); err != nil {
-		return damaged(err)
+		return l.explain("open", err)
 	}
 	if format < 0 || format > len(migrations) {
-		return fmt.Errorf("it has format %d, from a newer vibed, and this one reads up to %d; upgrade vibed",
-			format, len(migrations))
+		return fmt.Errorf("the event log %s has format %d, from a newer vibed, and this one reads up to %d; "+
+			"upgrade vibed, or move the log aside with its -wal file", l.path, format, len(migrations))
 	}
 	for ; format < len(migrations); format++ {
 		script := fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT;",
 			migrations[format], format+1)
 		if _, err := l.db.Exec(script); err != nil {
-			return err
+			return l.explain("open", err)
 		}
 	}
 	err := l.db.QueryRow(`SELECT coalesce(max(seq), 0) FROM events`).Scan(&l.last)
-	if err != nil {
-		return damaged(err)
+	if err == nil {
+		l.insert, err = l.db.Prepare(`INSERT INTO events VALUES (?, ?, ?, ?, ?)`)
 	}
-	l.insert, err = l.db.Prepare(`INSERT INTO events VALUES (?, ?, ?, ?, ?)`)
-	return err
-}
-
-func damaged(err error) error {
-	return fmt.Errorf("%w; if it is damaged, move it aside to start with an empty log", err)
+	if err != nil {
+		return l.explain("open", err)
+	}
+	return nil
 }

@@ -89,7 +89,7 @@ func (l *Log) batch(where string, args ...any) ([]Entry, error) {
 func (l *Log) scan(where string, args []any, each func(Entry) bool) (err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("read %s: %w", l.path, err)
+			err = l.explain("read", err)
 		}
 	}()
 	rows, err := l.db.Query(`SELECT seq, type, session, turn, json FROM events `+where, args...) //nolint:gosec // where is a constant
@@ -99,8 +99,12 @@ func (l *Log) scan(where string, args []any, each func(Entry) bool) (err error) 
 	defer rows.Close()
 	for rows.Next() {
 		var e Entry
-		if err := rows.Scan(&e.Seq, &e.Type, &e.Session, &e.Turn, &e.JSON); err != nil || !each(e) {
+		if err := rows.Scan(&e.Seq, &e.Type, &e.Session, &e.Turn, &e.JSON); err != nil {
 			return err
+		} else if !json.Valid(e.JSON) { // it is passed on to views unread
+			return fmt.Errorf("event %d is not JSON", e.Seq)
+		} else if !each(e) {
+			return nil
 		}
 	}
 	return rows.Err()
@@ -110,7 +114,7 @@ func (l *Log) decode(entries []Entry) ([]event.Event, error) {
 	events := make([]event.Event, len(entries))
 	for i, e := range entries {
 		if err := json.Unmarshal(e.JSON, &events[i]); err != nil {
-			return nil, fmt.Errorf("read event %d of %s: %w", e.Seq, l.path, err)
+			return nil, l.explain("read", fmt.Errorf("event %d: %w", e.Seq, err))
 		}
 	}
 	return events, nil

@@ -61,6 +61,9 @@ func (r *lineReader) read(ctx context.Context, lines chan<- line) {
 		text, err := r.next()
 		if len(text) > api.MaxMessage {
 			send(line{err: errors.New("a line is longer than a message's limit of 1 MiB, and was not sent")})
+			for errors.Is(err, bufio.ErrBufferFull) {
+				_, err = r.buffer.ReadSlice('\n')
+			}
 		} else if text != "" {
 			send(line{text: strings.ToValidUTF8(text, "\ufffd"), after: after})
 		}
@@ -88,15 +91,12 @@ func (r *lineReader) await() (after string) {
 	return r.after
 }
 
-// next keeps no more of a line than shows that it is too long.
+// next reads no more of a line than shows that it is too long, since it may never end.
 func (r *lineReader) next() (string, error) {
 	var text []byte
 	for {
 		part, err := r.buffer.ReadSlice('\n')
-		if len(text) <= api.MaxMessage+len("\r\n") {
-			text = append(text, part...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
+		if text = append(text, part...); len(text) > api.MaxMessage+len("\r\n") || !errors.Is(err, bufio.ErrBufferFull) {
 			return strings.TrimSuffix(strings.TrimSuffix(string(text), "\n"), "\r"), err
 		}
 	}

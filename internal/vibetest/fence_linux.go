@@ -13,10 +13,19 @@ const fenced = "VIBED_TEST_FENCED"
 
 // FencedMain is [Main] in a network namespace that has only loopback, for tests of programs that have no
 // switch to keep them off the network.
-func FencedMain(m Suite) {
+func FencedMain(m Suite) { fencedMain(m, NoNetwork()) }
+
+// MountingMain is [FencedMain] with a mount namespace too, in which tests can mount disks that nobody else sees.
+func MountingMain(m Suite) {
+	fence := NoNetwork()
+	fence.Unshareflags = unix.CLONE_NEWNS
+	fencedMain(m, fence)
+}
+
+func fencedMain(m Suite, fence *syscall.SysProcAttr) {
 	var err error
 	if os.Getenv(fenced) == "" {
-		err = runFenced()
+		err = runFenced(fence)
 	} else if err = raiseLoopback(); err == nil {
 		Main(m)
 	}
@@ -26,14 +35,14 @@ func FencedMain(m Suite) {
 	}
 }
 
-func runFenced() error {
+func runFenced(fence *syscall.SysProcAttr) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	cmd := exec.Command(self, os.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), fenced+"=1"), os.Stdout, os.Stderr
-	cmd.SysProcAttr = NoNetwork()
+	cmd.SysProcAttr = fence
 	return cmd.Run()
 }
 

@@ -155,6 +155,9 @@ func (w *waiter) ask(ctx context.Context, opened event.Event) (*mcp.CallToolResu
 	switch {
 	case !library.IsModernRequest(ctx):
 		w.form = w.server.elicit(ctx, opened.Approval, params)
+		if w.server.answers {
+			w.daemon.ShowsForm()
+		}
 		return nil, nil
 	case len(w.Asked) > maxRounds:
 		return w.conclude(ctx)

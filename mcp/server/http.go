@@ -47,6 +47,10 @@ func NewHandler(o HandlerOptions) *Handler {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if id := r.Header.Get(library.HeaderKeySessionID); r.Method == http.MethodDelete && id != "" {
+		daemon, _ := h.server.guess() // it cannot fail here
+		h.server.left.withdraw(r.Context(), daemon, func(session string) bool { return session == id })
+	}
 	h.http.ServeHTTP(response{w, &h.server.forms}, r)
 }
 

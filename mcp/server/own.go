@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	library "github.com/mark3labs/mcp-go/server"
 
 	"vibed/internal/api"
 )
@@ -38,6 +39,6 @@ func useOwn(ctx context.Context, c *call) (*mcp.CallToolResult, error) {
 	case receipt.Result != nil:
 		return bare(*receipt.Result, report{Answer: receipt.Result.Text}), nil
 	}
-	c.server.left.add(c.daemon.Welcome.Workspace, receipt.Turn)
+	c.server.left.add(leftover{library.ClientSessionFromContext(ctx).SessionID(), c.daemon.Welcome.Workspace, receipt.Turn})
 	return c.await(ctx, vigil{Turn: receipt.Turn, Started: true, Bare: true, Cursor: receipt.Cursor, Patience: limit{}.patience()})
 }

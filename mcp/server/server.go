@@ -22,6 +22,7 @@ type server struct {
 	transport
 	nonce    string // tells its callers from those of any other server
 	forms    forms
+	left     leftovers
 	watches  watches
 	commands commandPrompts
 }
@@ -37,7 +38,6 @@ type transport struct {
 	notify func(ctx context.Context, method string, params map[string]any)
 	// answers is set if what a person fills into the client's forms may settle approvals.
 	answers bool
-	left    *leftovers
 }
 
 const instructions = "vibed is a coding agent that works in the user's editor. Give it a task with send, or work yourself with " +

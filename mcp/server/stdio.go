@@ -29,8 +29,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines, home := &lineWriter{to: out}, &home{Options: o, life: ctx}
-	left := &leftovers{turns: map[string][]int{}}
-	s := newServer(transport{locate: home.locate, guess: home.guess, dial: client.Connect, notify: lines.notify, answers: true, left: left}, o.Tools,
+	s := newServer(transport{locate: home.locate, guess: home.guess, dial: client.Connect, notify: lines.notify, answers: true}, o.Tools,
 		library.WithToolHandlerMiddleware(home.askForRoots))
 	lines.forms, home.server = &s.forms, s
 	s.AddNotificationHandler("notifications/roots/list_changed", func(context.Context, mcp.JSONRPCNotification) { home.forget() })
@@ -38,7 +37,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, o Options) error {
 	library.WithWorkerPoolSize(100)(stdio) // five calls that wait must not hold up an interrupt
 	err := stdio.Listen(ctx, &lineReader{from: bufio.NewReader(in), limit: rpc.MaxFrame, tooLong: lines.refuse}, lines)
 	if found := home.found.Load(); found != nil {
-		left.withdraw(ctx, *found)
+		s.left.withdraw(ctx, *found, func(string) bool { return true })
 	}
 	if errors.Is(err, context.Canceled) {
 		return context.Cause(ctx)
@@ -98,18 +97,18 @@ func (r *lineReader) Read(into []byte) (int, error) {
 	return n, nil
 }
 
+// next refuses a line as it passes the limit, since it may never end.
 func (r *lineReader) next() (line []byte, err error) {
-	size := 0
-	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull) && len(line) <= r.limit; {
 		var piece []byte
 		piece, err = r.from.ReadSlice('\n')
-		if size += len(piece); size <= r.limit {
-			line = append(line, piece...)
-		}
+		line = append(line, piece...)
 	}
-	if size > r.limit {
-		r.tooLong()
-		return nil, err
+	if len(line) <= r.limit {
+		return line, err
 	}
-	return line, err
+	for r.tooLong(); errors.Is(err, bufio.ErrBufferFull); {
+		_, err = r.from.ReadSlice('\n')
+	}
+	return nil, err
 }
