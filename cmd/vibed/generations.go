@@ -166,6 +166,10 @@ func gcCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(done.Pruned) == 0 && done.After >= done.Before {
+				fmt.Printf("There was nothing to drop. The store has %s.\n", humanize.IBytes(uint64(done.After)))
+				return nil
+			}
 			fmt.Printf("The store went from %s to %s, and dropped the files of %s.\n",
 				humanize.IBytes(uint64(done.Before)), humanize.IBytes(uint64(done.After)), count(len(done.Pruned), "generation"))
 			return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -28,10 +29,11 @@ func initCommand(g *globals) *cobra.Command {
 		Long:      "Set an editor up, and say what was written. Your own settings stay as they are. Run it again after an update.",
 		ValidArgs: names,
 		Args: takes(func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 || !slices.Contains(names, args[0]) {
-				return fmt.Errorf("name one editor: %s; any other can start `vibed lsp`, and `vibed init mcp` is for MCP clients", strings.Join(names, ", "))
+			if len(args) != 1 || !slices.Contains(names, editorName(args[0])) {
+				return fmt.Errorf("name one editor: %s. Zed and JetBrains start `vibed acp`, any other can start `vibed lsp`, "+
+					"and `vibed init mcp` is for MCP clients", strings.Join(names, ", "))
 			}
-			if vsix != "" && args[0] != "vscode" {
+			if vsix != "" && editorName(args[0]) != "vscode" {
 				return errors.New("--vsix is only for vscode")
 			}
 			return nil
@@ -49,7 +51,7 @@ func initCommand(g *globals) *cobra.Command {
 					warn([]string{err.Error()})
 				}
 			}
-			plan, err := setup.Editors()[slices.Index(names, args[0])].Plan(cmd.Context(), m)
+			plan, err := setup.Editors()[slices.Index(names, editorName(args[0]))].Plan(cmd.Context(), m)
 			if err != nil {
 				return err
 			}
@@ -64,4 +66,10 @@ func initCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&vsix, "vsix", "", "the VS Code extension's `file` (default: vibed*.vsix beside this program)")
 	cmd.AddCommand(initMCPCommand(g))
 	return cmd
+}
+
+// editorName also takes an editor's full name, and that of its program.
+func editorName(typed string) string {
+	typed = strings.ToLower(typed)
+	return cmp.Or(map[string]string{"neovim": "nvim", "hx": "helix", "code": "vscode", "vs-code": "vscode"}[typed], typed)
 }

@@ -27,12 +27,12 @@ func modelsCommand(g *globals) *cobra.Command {
 		Short: "List the models that are reachable",
 		Args:  takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			view, s, err := g.settings()
+			site, s, err := g.servers() // which needs no workspace
 			if err != nil {
 				return err
 			}
 			warn(s.Ignored())
-			offers, problems := model.Survey(cmd.Context(), session.ModelSettings(s, view.Launch.Env))
+			offers, problems := model.Survey(cmd.Context(), session.ModelSettings(s, site.Env))
 			rows := []listedModel{}
 			for _, offer := range offers {
 				rows = append(rows, listedModel{offer, len(s.Models) == 0 || slices.Contains(s.Models, offer.Name)})

@@ -58,14 +58,18 @@ func auditCommand(g *globals) *cobra.Command {
 				return err
 			}
 			var printErr error
+			empty := true
 			err = gateway.ReadAudit(view.Folders.Audit(), func(e gateway.Entry) bool {
-				if asJSON {
+				if empty = false; asJSON {
 					printErr = printJSON(e)
 				} else {
 					_, printErr = fmt.Println(printable.Line(auditLine(e)))
 				}
 				return printErr == nil
 			})
+			if empty && err == nil && !asJSON {
+				warn([]string{"Nothing has asked the gateway for the network yet."})
+			}
 			return errors.Join(err, printErr)
 		},
 	}

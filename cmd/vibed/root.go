@@ -20,14 +20,11 @@ type globals struct {
 	budget    config.BudgetFlags
 }
 
-// A misuse is a command line that makes no sense.
-type misuse struct{ error }
-
 func rootCommand() *cobra.Command {
 	g := &globals{}
 	root := terminalCommand(g)
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Describe(), true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usage(misuse{err}) })
+	root.SetFlagErrorFunc(wrongFlag)
 	flags := root.PersistentFlags()
 	flags.StringVar(&g.workspace, "workspace", "", "the project's `folder` (default: the git work tree around this one)")
 	flags.StringVar(&g.choices.Model, "model", "", "the model, as `PROVIDER/NAME`")
@@ -43,17 +40,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(sessionsCommand(g), agentBridgeCommand(), versionCommand())
 	root.AddCommand(generationCommands(g)...)
 	addCompletions(root)
+	arrangeHelp(root)
 	return root
-}
-
-// takes makes a wrong number of arguments a usage error.
-func takes(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
-			return usage(misuse{err})
-		}
-		return nil
-	}
 }
 
 func (g *globals) launch() config.Launch {

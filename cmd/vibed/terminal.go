@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -61,37 +59,4 @@ func terminalSignals(parent context.Context) (ctx context.Context, interrupts <-
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() { cancel(exit{status: 128 + int((<-ended).(syscall.Signal))}) }()
 	return ctx, keys
-}
-
-// notCommand keeps a mistyped or missing command from reaching the model as a task. After --, all is text.
-func notCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 || root.ArgsLenAtDash() == 0 {
-		return nil
-	}
-	word, asText := strings.ToLower(args[0]), fmt.Sprintf("to send it as a message, run `vibed -- %s`", strings.Join(args, " "))
-	var names []string
-	for _, command := range root.Commands() {
-		names = slices.Insert(names, 0, command.Name())
-	}
-	if len(args) > 1 {
-		return nil
-	}
-	// Too many words are a letter away from a name of two: "go" is no slip for "gc".
-	if i := slices.IndexFunc(names, func(name string) bool { return len(name) > 2 && slip(word, name) }); i >= 0 {
-		return fmt.Errorf("there is no command %q; did you mean %q? Or, %s", args[0], names[i], asText)
-	}
-	return nil
-}
-
-// slip reports whether typed is name but for one letter too many, too few, wrong or swapped. Cobra's
-// own suggestions allow two, which makes "fix" and "hi" typos.
-func slip(typed, name string) bool {
-	for typed != "" && name != "" && typed[0] == name[0] {
-		typed, name = typed[1:], name[1:]
-	}
-	if typed == "" || name == "" {
-		return len(typed)+len(name) <= 1
-	}
-	swapped := len(typed) > 1 && len(name) > 1 && typed[0] == name[1] && typed[1] == name[0] && typed[2:] == name[2:]
-	return swapped || typed[1:] == name || typed == name[1:] || typed[1:] == name[1:]
 }

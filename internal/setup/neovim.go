@@ -39,7 +39,7 @@ func planNeovim(ctx context.Context, m Machine) (Plan, error) {
 		return Plan{}, fmt.Errorf("the plugin cannot start %q, whose path has a line break; move the program", m.Program)
 	}
 	// The mark comes first, so that a run that is cut off can be repeated.
-	var p Plan
+	p := Plan{folder: dir}
 	p.add(ownFile(filepath.Join(dir, pathFile), m.Program+"\n"))
 	if err := p.copyPlugin(dir); err != nil {
 		return Plan{}, err

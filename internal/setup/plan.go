@@ -20,6 +20,7 @@ type Plan struct {
 	changes  []change
 	commands [][]string
 	notes    []string // for the user, once it is done
+	folder   string   // of vibed's own files, which are counted and not listed
 }
 
 // A change is one file's new text, or its removal.
@@ -80,11 +81,18 @@ func (p Plan) printIfDone(w io.Writer) {
 
 // Apply carries the plan out and says what it did. journal is a folder for [textfile.Write].
 func (p Plan) Apply(ctx context.Context, m Machine, journal string, w io.Writer) error {
+	own := 0
 	for _, c := range p.changes {
 		if err := c.apply(journal); err != nil {
 			return err
+		} else if c.own && !c.remove && p.folder != "" {
+			own++
+		} else {
+			fmt.Fprintln(w, c.describe("Wrote", "Removed"))
 		}
-		fmt.Fprintln(w, c.describe("Wrote", "Removed"))
+	}
+	if own > 0 {
+		fmt.Fprintf(w, "Wrote %d of the plugin's files in %s\n", own, printable.Line(p.folder))
 	}
 	var failures []error
 	for _, argv := range p.commands {

@@ -32,7 +32,7 @@ func TestNeovimLoadsThePlugin(t *testing.T) {
 
 	Contains(t, env.Want(0, "init", "nvim", "--print").Stdout, "Would write "+dir+"/plugin/vibed.lua")
 	env.WantNoFile(dir)
-	Contains(t, env.Want(0, "init", "nvim").Stdout, "Wrote "+dir+"/plugin/vibed.lua")
+	Contains(t, env.Want(0, "init", "Neovim").Stdout, "of the plugin's files in "+dir+"\nRestart")
 	env.WantFile(dir+"/vibed-path", link+"\n")
 	Contains(t, run(env, "nvim", "--headless", "-c", "help vibed", "-c", "echo expand('%:p') getscriptinfo()", "-c", "qa"),
 		dir+"/doc/vibed.txt", dir+"/plugin/vibed.lua")
