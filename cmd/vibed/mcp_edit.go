@@ -88,11 +88,11 @@ func addServer(g *globals, server config.MCPServer, project bool) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(view.Folders.Config, "config.toml")
+	path := config.UserFile(view.Folders)
 	if project && !inWorkspace {
 		return usage(errors.New("--project needs a workspace; go to a project's folder, or name one with --workspace"))
 	} else if project {
-		path = filepath.Join(view.Root, "vibed.toml")
+		path = config.ProjectFile(view.Root)
 	}
 	elsewhere := !project && server.Command != "" && server.Dir == ""
 	if elsewhere {
@@ -137,7 +137,7 @@ func mcpRemoveCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, path := range []string{filepath.Join(view.Root, "vibed.toml"), filepath.Join(view.Folders.Config, "config.toml")} {
+			for _, path := range []string{config.ProjectFile(view.Root), config.UserFile(view.Folders)} {
 				if err := config.RemoveMCP(path, view.Folders, args[0]); err == nil {
 					fmt.Printf("Removed %q from %s.\n", args[0], printable.Line(path))
 					return nil

@@ -23,6 +23,7 @@ func TestDetect(t *testing.T) {
 		{"Cargo.toml|crates/a/Cargo.toml", "crates/a/src/lib.rs", "(cd ./crates/a && cargo test)"},
 		{"pnpm-lock.yaml|web/package.json" + npm + "|go.mod|a.go", "web/src/a.ts|a.go", "go test . && (cd ./web && CI=true pnpm test)"},
 		{"package.json=\ufeff" + npm[1:], "a.js", "CI=true npm test"},
+		{`package.json={"scripts":{"test":"jest",}}`, "a.js", "CI=true npm test"},
 		{`package.json={"scripts":{"test":"echo no test specified"}}`, "a.js", ""},
 		{"a.py|test_a.py", "a.py", "python3 -B -m unittest"},
 		{"a.py|tests/test_a.py", "a.py", "python3 -B -m unittest discover -s tests"},

@@ -40,7 +40,10 @@ func testScript(packageJSON string) string {
 }
 
 func (p project) nodeSuite(dir, _ string) (suite, bool) {
-	if script := testScript(p.text(dir, "package.json")); script == "" || strings.Contains(script, "no test specified") {
+	manifest := p.text(dir, "package.json")
+	// A broken one that seems to have tests gets its check, whose failure names the line.
+	broken := !json.Valid([]byte(manifest)) && strings.Contains(manifest, `"test"`)
+	if script := testScript(manifest); !broken && (script == "" || strings.Contains(script, "no test specified")) {
 		return suite{}, false
 	}
 	lock := path.Base(p.above(dir, "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json"))

@@ -45,7 +45,7 @@ func addAgents(s *Settings, value any) error {
 		if !ok || !matches(`[A-Za-z0-9][A-Za-z0-9_-]{0,63}`, name) {
 			return fmt.Errorf("%q: each agent is a table, as in [agents.NAME], with a name of letters, digits, - and _", name)
 		}
-		agent, err := readAgent(table)
+		agent, err := readAgent(lowered(table))
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

@@ -6,7 +6,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -102,13 +101,13 @@ func Load(root string, folders Folders, launch Launch, chosen Chosen) (Settings,
 	if err != nil {
 		return s, err
 	}
-	if err := s.readFile(filepath.Join(folders.Config, "config.toml"), nil); err != nil {
+	if err := s.readFile(s.locate(folders.Config, "config.toml", "vibed.toml"), nil); err != nil {
 		return s, err
 	}
 	offered := s.Models
 	s.Models, s.ownModels = nil, append([]string{s.Model}, offered...)
-	s.readMCPJSON(filepath.Join(root, ".mcp.json"), &granted)
-	if err := s.readFile(filepath.Join(root, "vibed.toml"), &granted); err != nil {
+	s.readMCPJSON(s.locate(root, ".mcp.json"), &granted)
+	if err := s.readFile(s.locate(root, "vibed.toml", ".vibed.toml"), &granted); err != nil {
 		return s, err
 	}
 	if s.Models == nil { // a list of models replaces the one under it, where rules add up
@@ -127,6 +126,10 @@ func Load(root string, folders Folders, launch Launch, chosen Chosen) (Settings,
 		return s, err
 	}
 	s.Check, s.Checks = strings.TrimSpace(cmp.Or(launch.CheckFlag, environ.Get(launch.Env, "VIBED_CHECK"), s.Check)), granted.Checks
+	if strings.EqualFold(s.Check, NoCheck) {
+		s.Check = NoCheck
+	}
+	s.Warnings = append(s.Warnings, misspeltVariables(launch.Env)...)
 	s.BaseURL = cmp.Or(environ.Get(launch.Env, "VIBED_BASE_URL"), s.BaseURL)
 	s.Choices = chosen.Picked.Over(launch.given()).Over(chosen.inheritance(launch)).Over(s.Choices)
 	if launch.Script {

@@ -20,10 +20,16 @@ import (
 // A file is a settings file while it is applied.
 type file struct {
 	path    string
-	lines   map[string]int // by dotted key
+	lines   map[string]int // by dotted key, in lower case
 	keys    map[string]key
 	granted *grants // nil for the user's own file, which needs no trust
 }
+
+// UserFile returns the path of the user's own settings, which need not exist.
+func UserFile(folders Folders) string { return new(Settings).locate(folders.Config, "config.toml") }
+
+// ProjectFile returns the path of the settings of the workspace at root, which need not exist.
+func ProjectFile(root string) string { return new(Settings).locate(root, "vibed.toml") }
 
 // maxFile bounds what a cloned repository can make every turn parse.
 const maxFile = 1 << 20
@@ -41,16 +47,13 @@ func (s *Settings) readFile(path string, granted *grants) error {
 	data := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content.Text))
 	var table map[string]any
 	if err := toml.Unmarshal(data, &table); err != nil {
-		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := bad.Position()
-			path = fmt.Sprintf("%s:%d", path, line)
-		}
-		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+		return syntaxError(path, string(data), err)
 	}
 	return file{path, keyLines(data), keys(), granted}.apply(s, "", table)
 }
 
 func (f file) apply(s *Settings, prefix string, table map[string]any) error {
+	table = lowered(table)
 	names := slices.SortedFunc(maps.Keys(table), func(a, b string) int {
 		return cmp.Or(f.line(prefix+a)-f.line(prefix+b), strings.Compare(a, b))
 	})
@@ -89,6 +92,11 @@ func (f file) set(s *Settings, name string, k key, value any) error {
 		return fmt.Errorf("%s: %s: %s is not a list, as in [\"a\", \"b\"]", f.place(name), name, show(value))
 	}
 	for _, item := range items {
+		if word, ok := item.(string); ok && k.word {
+			item = strings.ToLower(strings.TrimSpace(word)) // before it is judged for trust
+		} else if strings.Contains(show(item), "\u00a0") {
+			f.warn(s, name, name+" has a no-break space, as in text from a web page, which does not count as a space")
+		}
 		into := s
 		if f.granted != nil && k.loosens != nil && k.loosens(s, item) {
 			if ask := (Ask{name + " = " + show(item), f.place(name)}); !slices.Contains(f.granted.Trusted, ask.What) {
@@ -116,20 +124,6 @@ func (f file) hasTable(name string) bool {
 	return false
 }
 
-// suggest helps with a key that slipped under the wrong table, or that has dashes or capitals.
-func (f file) suggest(name string) string {
-	last := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-	for _, known := range slices.Backward(slices.Sorted(maps.Keys(f.keys))) {
-		if strings.EqualFold(last(known), strings.ReplaceAll(last(name), "-", "_")) {
-			if strings.Contains(name, ".") && !strings.Contains(known, ".") {
-				return "; " + known + " belongs above the first [table]"
-			}
-			return "; did you mean " + known + "?"
-		}
-	}
-	return ""
-}
-
 func (f file) warn(s *Settings, name, text string) {
 	s.Warnings = append(s.Warnings, f.place(name)+": "+text)
 }
@@ -138,6 +132,7 @@ func (f file) place(name string) string { return fmt.Sprintf("%s:%d", f.path, f.
 
 // line falls back on the table around a key, for one that stands in an inline table.
 func (f file) line(name string) int {
+	name = strings.ToLower(name)
 	for f.lines[name] == 0 && strings.Contains(name, ".") {
 		name = name[:strings.LastIndexByte(name, '.')]
 	}
@@ -162,7 +157,7 @@ func keyLines(data []byte) map[string]int {
 				continue // no key of ours lies deeper
 			}
 			path = append(path, string(parts.Node().Data))
-			if name := strings.Join(path, "."); lines[name] == 0 {
+			if name := strings.ToLower(strings.Join(path, ".")); lines[name] == 0 {
 				lines[name] = line
 			}
 		}

@@ -34,7 +34,7 @@ const (
 // WantsTool reports whether the hook is for calls of a tool.
 func (h Hook) WantsTool(name string) bool {
 	return h.tools == nil || slices.ContainsFunc(h.tools, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // the pattern was checked
+		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // the pattern was checked
 		return matched
 	})
 }
@@ -55,7 +55,7 @@ func addHook(s *Settings, value any) error {
 		return errors.New("each hook is a table, as in [[hooks]]")
 	}
 	h := Hook{Timeout: 30 * time.Second}
-	fields := h.fields()
+	fields, table := h.fields(), lowered(table)
 	for _, field := range slices.Sorted(maps.Keys(table)) {
 		if err := oneOf(field, slices.Sorted(maps.Keys(fields))...); err != nil {
 			return err
@@ -78,7 +78,10 @@ func addHook(s *Settings, value any) error {
 
 func (h *Hook) fields() map[string]func(*Settings, any) error {
 	return map[string]func(*Settings, any) error{
-		"on":      text(func(v string) error { return oneOf(v, TurnStart, BeforeTool, AfterTool, TurnEnd) }, func(_ *Settings, v string) { h.On = v }),
+		"on": text(func(v string) error {
+			h.On = strings.ToLower(v)
+			return oneOf(h.On, TurnStart, BeforeTool, AfterTool, TurnEnd)
+		}, func(*Settings, string) {}),
 		"command": text(func(string) error { return nil }, func(_ *Settings, v string) { h.Command = strings.TrimSpace(v) }),
 		"timeout": number(1, func(_ *Settings, v int) { h.Timeout = time.Duration(v) * time.Second }),
 		"tools": eachPattern(func(v string) error {

@@ -40,7 +40,7 @@ func isolationKeys() map[string]key {
 	list := func(set func(*Settings, any) error) key { return key{set: set, list: true, loosens: always} }
 	return map[string]key{
 		"network.allow":   list(text(gateway.CheckPattern, func(s *Settings, v string) { s.Hosts = append(s.Hosts, v) })),
-		"network.presets": list(text(checkPreset, addPreset)),
+		"network.presets": {set: text(checkPreset, addPreset), list: true, word: true, loosens: always},
 		"network.forward": list(addForward),
 		"network.expose":  list(addExposed),
 		"network.routes":  {set: addRoutes, loosens: always},
@@ -104,7 +104,7 @@ func readRoute(name string, value any) (Route, error) {
 	r := Route{Name: name}
 	fields := map[string]*string{"url": &r.URL, "header": &r.Header, "key_variable": &r.KeyVariable, "url_variable": &r.URLVariable}
 	table, _ := value.(map[string]any)
-	for field, value := range table {
+	for field, value := range lowered(table) {
 		text, isText := value.(string)
 		if fields[field] == nil || !isText {
 			return r, fmt.Errorf("%s is not one of the strings url, key_variable, header, url_variable", field)

@@ -18,6 +18,7 @@ type key struct {
 	// set checks a value and stores it. For a list it is called with each item.
 	set  func(s *Settings, value any) error
 	list bool
+	word bool // the value is one of a few words, in any letter case
 	// loosens reports whether a workspace's file needs trust for the value. If nil, it never does.
 	loosens  func(s *Settings, value any) bool
 	userOnly bool
@@ -45,13 +46,13 @@ func keys() map[string]key {
 			set: text(nothing, func(s *Settings, v string) { s.KeyCommand = v }), userOnly: true,
 		},
 		"mode": {
-			set: text(checkMode, func(s *Settings, v string) { s.Mode = v }),
+			set: text(checkMode, func(s *Settings, v string) { s.Mode = v }), word: true,
 			loosens: func(s *Settings, v any) bool {
 				return slices.Index(Modes(), fmt.Sprint(v)) > slices.Index(Modes(), s.Mode)
 			},
 		},
 		"sandbox": {
-			set:     text(checkSandbox, func(s *Settings, v string) { s.Sandbox = v }),
+			set: text(checkSandbox, func(s *Settings, v string) { s.Sandbox = v }), word: true,
 			loosens: func(s *Settings, v any) bool { return strength(fmt.Sprint(v)) < strength(s.Sandbox) },
 		},
 		"max_steps": {
@@ -116,7 +117,9 @@ func text(check func(string) error, store func(*Settings, string)) func(*Setting
 func number(least int64, store func(*Settings, int)) func(*Settings, any) error {
 	return func(s *Settings, value any) error {
 		v, ok := value.(int64)
-		if !ok || v < least || v > 1e6 {
+		if _, quoted := value.(string); quoted {
+			return fmt.Errorf("%s is not a whole number; a number has no quotes", show(value))
+		} else if !ok || v < least || v > 1e6 {
 			return fmt.Errorf("%s is not a whole number from %d to 1000000", show(value), least)
 		}
 		store(s, int(v))
@@ -135,7 +138,12 @@ func Sandboxes() []string {
 	return []string{AutoSandbox, "bwrap", "landlock", "seatbelt", "container", "vm", HostSandbox}
 }
 
-func checkSandbox(name string) error { return oneOf(name, Sandboxes()...) }
+func checkSandbox(name string) error {
+	if name == "docker" || name == "podman" {
+		return fmt.Errorf("%q is not a sandbox's name; container uses Podman or Docker", name)
+	}
+	return oneOf(name, Sandboxes()...)
+}
 
 func strength(sandbox string) int {
 	return map[string]int{"landlock": 1, AutoSandbox: 2, "bwrap": 2, "seatbelt": 2, "container": 3, "vm": 4}[sandbox]

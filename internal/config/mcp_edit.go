@@ -93,6 +93,11 @@ func splitServer(text, name string) (others string, table map[string]any, err er
 	if err := toml.Unmarshal([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)), &all); err != nil {
 		return "", nil, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
 	}
+	for written := range all {
+		if written != "mcp" && strings.EqualFold(written, "mcp") {
+			return "", nil, fmt.Errorf("write its table %s as mcp, so that it can be changed safely", written)
+		}
+	}
 	if servers, ok := all["mcp"].(map[string]any); ok {
 		table, _ = servers[name].(map[string]any)
 		if delete(servers, name); len(servers) == 0 {

@@ -27,7 +27,7 @@ func parseServer(name string, table map[string]any) (m MCPServer, unknown []stri
 		"command": oneText(&m.Command), "args": textList(&m.Args), "env": textTable(&m.Env), "cwd": oneText(&m.Dir),
 		"url": oneText(&m.URL), "headers": textTable(&m.Headers), "timeout": seconds(&m.Timeout), "start_timeout": seconds(&m.StartTimeout),
 		"transport": func(v any) error {
-			m.Transport = fmt.Sprint(v)
+			m.Transport = strings.ToLower(fmt.Sprint(v))
 			return oneOf(m.Transport, "stdio", MCPStreamable, MCPSSE)
 		},
 		"enabled": func(v any) error { return truth(func(_ *Settings, on bool) { m.disabled = !on })(nil, v) },
@@ -46,6 +46,7 @@ func parseServer(name string, table map[string]any) (m MCPServer, unknown []stri
 }
 
 func setFields(table map[string]any, prefix string, unknown *[]string, fields map[string]func(any) error) error {
+	table = lowered(table)
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		if set, known := fields[name]; !known {
 			*unknown = append(*unknown, prefix+name)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vibed/internal/textfile"
@@ -91,11 +92,13 @@ func fromJSON(entry map[string]any) map[string]any {
 		case "serverurl", "httpurl":
 			table["url"] = value
 		case "type", "transport":
-			table["transport"] = strings.TrimPrefix(foldKey(fmt.Sprint(value)), "streamable")
+			if kind := strings.TrimSpace(foldKey(fmt.Sprint(value))); kind != "" {
+				table["transport"] = strings.TrimPrefix(kind, "streamable")
+			}
 		case "disabled":
-			table["enabled"] = value != true
+			table["enabled"] = !strings.EqualFold(fmt.Sprint(value), "true")
 		case "timeout":
-			if n, ok := value.(int64); ok && n >= 1000 { // some programs count milliseconds, and others seconds
+			if n, _ := strconv.ParseInt(fmt.Sprint(value), 10, 64); n >= 1000 { // some programs count milliseconds, and others seconds
 				table[key] = n / 1000
 			} else if n > 0 {
 				table[key] = n
@@ -184,7 +187,7 @@ func strictJSON(data []byte) []byte {
 
 // InMCPJSON reports whether the workspace's .mcp.json lists a server, trusted or not.
 func InMCPJSON(root, name string) bool {
-	content, _ := textfile.Read(filepath.Join(root, ".mcp.json"))
+	content, _ := textfile.Read(new(Settings).locate(root, ".mcp.json"))
 	servers, _ := jsonServers(content.Text)
 	return servers[name] != nil
 }

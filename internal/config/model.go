@@ -20,7 +20,7 @@ func providerKeys() map[string]key {
 	return map[string]key{
 		// A small window means paid summaries, and a large one takes a local server's memory.
 		"context_window": {set: setWindow, loosens: always},
-		"wire":           {set: text(model.CheckWire, func(s *Settings, v string) { s.Wire = v }), loosens: always},
+		"wire":           {set: text(model.CheckWire, func(s *Settings, v string) { s.Wire = v }), word: true, loosens: always},
 		// A low price would get around a budget.
 		"prices": {set: setPrices, userOnly: true},
 	}
@@ -57,6 +57,7 @@ func setPrices(s *Settings, value any) error {
 // readPrice charges cached and written tokens as input, unless they have prices of their own.
 func readPrice(value any) (model.Price, error) {
 	table, _ := value.(map[string]any)
+	table = lowered(table)
 	if table["input"] == nil || table["output"] == nil {
 		return model.Price{}, fmt.Errorf("%s is not a price such as { input = 3, output = 15 }", show(value))
 	}

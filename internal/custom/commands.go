@@ -54,7 +54,9 @@ func (s Site) commandFiles(met *troubles) (found []Command) {
 		for _, entry := range names {
 			file, ending := folder.child(entry), filepath.Ext(entry)
 			if !strings.EqualFold(ending, ".md") {
-				if prefix == "" {
+				if strings.HasSuffix(strings.ToLower(entry), ".md.txt") {
+					met.add(file.fault(errTxt))
+				} else if prefix == "" {
 					visit(file, entry+":")
 				}
 				continue

@@ -53,6 +53,15 @@ func (f File) child(name string) File {
 	return File{filepath.Join(f.Path, name), filepath.Join(f.Name, name), f.Own}
 }
 
+// anyCase is [File.child] under the spelling that the folder has.
+func (f File) anyCase(name string) File {
+	path, _ := textfile.Find(filepath.Join(f.Path, name))
+	return f.child(filepath.Base(path))
+}
+
+// errTxt is for the ending that Notepad and TextEdit add unasked.
+var errTxt = errors.New("its name must end in .md, without .txt")
+
 func (f File) fault(err error) error {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		err = path.Err
@@ -70,15 +79,15 @@ func (s Site) inWorkspace(name string) File {
 // folders returns the places for "skills" or "commands", vibed's own first.
 func (s Site) folders(kind string) (workspace, own []File) {
 	for _, tool := range []string{".vibed", ".agents", ".claude"} {
-		workspace = append(workspace, s.inWorkspace(filepath.Join(tool, kind)))
+		workspace = append(workspace, s.inWorkspace(tool).anyCase(kind))
 	}
 	if s.Config == "" {
 		return workspace, nil
 	}
-	own = append(own, File{s.Config, s.Config, true}.child(kind))
+	own = append(own, File{s.Config, s.Config, true}.anyCase(kind))
 	if home := s.Policy.Home; filepath.IsAbs(home) {
 		for _, tool := range []string{".agents", ".claude"} {
-			own = append(own, File{home, home, true}.child(filepath.Join(tool, kind)))
+			own = append(own, File{home, home, true}.child(tool).anyCase(kind))
 		}
 	}
 	return workspace, own
@@ -154,6 +163,9 @@ func (s Site) find(folder File, wanted ...string) (_ File, found bool, err error
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, want) }); i >= 0 {
 			return folder.child(names[i]), true, nil
 		}
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted[0]+".txt") }); i >= 0 {
+		return File{}, false, folder.child(names[i]).fault(errTxt)
 	}
 	return File{}, false, nil
 }

@@ -50,7 +50,7 @@ func (s Site) skillIn(folder File) (Skill, error) {
 		return Skill{}, err
 	}
 	d, err := s.document(file)
-	if err != nil || strings.EqualFold(d.fields["disable-model-invocation"], "true") {
+	if err != nil || slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(d.fields["disable-model-invocation"])) {
 		return Skill{}, err
 	}
 	name, err := handle(cmp.Or(d.fields["name"], filepath.Base(folder.Path)))
