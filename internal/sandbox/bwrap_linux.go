@@ -72,7 +72,7 @@ func (b *bubblewrap) launch(ctx context.Context, overlays bool) (_ *launch, err 
 		return nil, err
 	}
 	held.files(info)
-	helper, err := b.command(&held, append(args, "--unshare-net", "--info-fd", "4"), info)
+	helper, err := b.command(&held, append(args, "--unshare-net", "--info-fd", "4"), helperInside, info)
 	if err != nil {
 		return nil, err
 	}
@@ -95,9 +95,11 @@ func (b *bubblewrap) launch(ctx context.Context, overlays bool) (_ *launch, err 
 	return l, nil
 }
 
-// command runs the helper from descriptor 3, which works even after this program's file was replaced.
-// The other files follow it.
-func (b *bubblewrap) command(held *resources, args []string, files ...*os.File) (*exec.Cmd, error) {
+// helperInside works even after this program's file was replaced.
+var helperInside = []string{"/proc/self/fd/3", helperFlag}
+
+// command runs a program in bubblewrap. Descriptor 3 is this program's file, and the other files follow it.
+func (b *bubblewrap) command(held *resources, args, program []string, files ...*os.File) (*exec.Cmd, error) {
 	self, err := os.Open("/proc/self/exe")
 	if err != nil {
 		return nil, err
@@ -109,7 +111,7 @@ func (b *bubblewrap) command(held *resources, args []string, files ...*os.File) 
 			b.program, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
 			"--uid", strconv.Itoa(os.Getuid()), "--gid", strconv.Itoa(os.Getgid()), "--cap-drop", "ALL",
 			"--as-pid-1", "--new-session", "--die-with-parent", "--chdir", "/",
-		}, args, []string{"--", "/proc/self/fd/3", helperFlag}),
+		}, args, []string{"--"}, program),
 		Dir:         "/",
 		Env:         []string{"GOMAXPROCS=2"},
 		ExtraFiles:  append([]*os.File{self}, files...),

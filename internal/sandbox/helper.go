@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"syscall"
@@ -60,6 +61,9 @@ func serve(in io.Reader, out io.Writer) error {
 	adoptOrphans()
 	sealDescriptors()
 	shieldHelper()
+	// Little is alive here. The default would keep the garbage of the libraries' start, and let 4 MiB gather.
+	debug.SetGCPercent(25)
+	go debug.FreeOSMemory()
 	// These are caught, since commands would inherit a signal that is ignored. Without SIGPIPE among
 	// them, writing to a dead owner would kill the helper before it has cleared up. It is no reason to
 	// quit, since it also comes of a command that ends without reading its input.

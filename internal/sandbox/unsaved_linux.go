@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -75,49 +78,51 @@ func (c *cell) showable(unsaved map[string][]byte) map[string][]byte {
 }
 
 func (b *bubblewrap) startOverlay(c *cell, unsaved map[string][]byte) (*overlay, error) {
-	held, o := new(resources), &overlay{merged: make(chan struct{})}
-	l, err := b.launchOverlay(c, o, unsaved, held)
+	held := new(resources)
+	helper, merge, err := b.overlayCommand(c, unsaved, held, helperInside...)
 	if err != nil {
 		held.release()
 		return nil, err
 	}
-	o.run, err = b.spawn(l, nil)
+	o := &overlay{merge: merge, merged: make(chan struct{})}
+	o.run, err = b.spawn(&launch{helper: helper, cleanup: func() {
+		if helper.Process != nil {
+			<-o.merged
+		}
+		held.release()
+	}}, nil)
 	return o, err
 }
 
-func (b *bubblewrap) launchOverlay(c *cell, o *overlay, unsaved map[string][]byte, held *resources) (*launch, error) {
+// overlayCommand returns what runs a program on a view of the workspace that has the unsaved buffers.
+func (b *bubblewrap) overlayCommand(c *cell, unsaved map[string][]byte, held *resources, program ...string) (_ *exec.Cmd, m merge, _ error) {
 	// bwrap cannot join a network, and a Go program cannot join a user namespace.
 	search := b.spec
 	search.Env = environ.Set(search.Env, "PATH", environ.Get(search.Env, "PATH")+":/usr/bin:/bin")
 	nsenter := search.program("nsenter")
 	if nsenter == "" {
-		return nil, errors.New("nsenter is not installed")
+		return nil, m, errors.New("nsenter is not installed")
 	}
 	own, err := takeSlot(b.spec.State, "overlay", held)
 	if err != nil {
-		return nil, err
+		return nil, m, err
 	}
 	args, err := c.arguments(own, own.scratch("buffers"))
 	if err != nil {
-		return nil, err
+		return nil, m, err
 	}
-	if o.merge, err = newMerge(c.guards, own, unsaved); err != nil {
-		return nil, err
+	if m, err = newMerge(c.guards, own, unsaved); err != nil {
+		return nil, m, err
 	}
-	helper, err := b.command(held, args, c.users, c.network)
+	cmd, err := b.command(held, args, program, c.users, c.network)
 	if err != nil {
-		return nil, err
+		return nil, m, err
 	}
-	helper.Path = nsenter
-	helper.Args = slices.Concat([]string{
+	cmd.Path = nsenter
+	cmd.Args = slices.Concat([]string{
 		nsenter, "--preserve-credentials", "--user=/proc/self/fd/4", "--net=/proc/self/fd/5", "--",
-	}, helper.Args)
-	return &launch{helper: helper, cleanup: func() {
-		if helper.Process != nil {
-			<-o.merged
-		}
-		held.release()
-	}}, nil
+	}, cmd.Args)
+	return cmd, m, nil
 }
 
 // settle merges the command's writes, and ends the overlay unless something still runs in it.
@@ -142,18 +147,30 @@ func (b *bubblewrap) settle(o *overlay, exit *Exit) {
 	}
 }
 
-// provesOverlay shows a buffer to a command, whose write must not reach the workspace by itself.
+// provesOverlay shows a buffer to a command, whose write must not reach the workspace by itself. A
+// shell stands in for the helper, which would double the sandbox's start and its memory.
 func (b *bubblewrap) provesOverlay(ctx context.Context, c *cell) bool {
-	path := filepath.Join(b.spec.Root, ".vibed-probe")
-	o, err := b.startOverlay(c, map[string][]byte{path: []byte("shown\n")})
+	const script = `read -r word <"$0" && echo >>"$0" && echo "$word"`
+	path, held := filepath.Join(b.spec.Root, ".vibed-probe"), new(resources)
+	shell, _, err := b.overlayCommand(c, map[string][]byte{path: []byte("shown\n")}, held, "/bin/sh", "-c", script, path)
+	var output io.Reader
+	if err == nil {
+		output, err = shell.StdoutPipe()
+	}
+	if err == nil {
+		err = shell.Start()
+	}
 	if err != nil {
+		held.release()
 		return false
 	}
-	output, err := o.output(ctx, Command{
-		Script: `read -r word <.vibed-probe && echo >>.vibed-probe && echo "$word"`, Dir: b.spec.Root,
+	spare := context.AfterFunc(ctx, func() { _ = shell.Process.Kill() }) // It may have ended.
+	line, _ := bufio.NewReader(output).ReadString('\n')
+	spare()
+	b.tidying.Go(func() {
+		defer held.release()
+		_ = shell.Wait() // The line says all.
 	})
-	close(o.merged)
-	o.hangUp()
 	_, missing := os.Lstat(b.spec.onHost(path))
-	return err == nil && output == "shown\n" && missing != nil
+	return line == "shown\n" && missing != nil
 }

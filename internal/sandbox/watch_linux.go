@@ -127,6 +127,9 @@ func (w *watch) add(dir string, isNew bool) (inner []string) {
 		return nil
 	}
 	w.folders[uint32(id)] = dir
+	if !isNew && isLeaf(path) {
+		return nil
+	}
 	entries, _ := os.ReadDir(path)
 	for _, entry := range entries {
 		if isNew {
@@ -137,6 +140,17 @@ func (w *watch) add(dir string, isNew bool) (inner []string) {
 		}
 	}
 	return inner
+}
+
+// isLeaf knows without reading it that a folder holds no other, on the file systems that count each
+// as a link to it. Most files lie in such folders.
+func isLeaf(path string) bool {
+	var folder unix.Stat_t
+	var system unix.Statfs_t
+	if unix.Stat(path, &folder) != nil || folder.Nlink != 2 || unix.Statfs(path, &system) != nil {
+		return false
+	}
+	return system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC || system.Type == unix.TMPFS_MAGIC
 }
 
 func (w *watch) record(path string, existed bool) {

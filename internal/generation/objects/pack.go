@@ -17,17 +17,27 @@ import (
 // A pack is many blobs in one file, none of them a delta.
 type pack struct {
 	path    string
-	index   *idxfile.MemoryIndex // the store's mutex guards it, since a look-up writes to it
-	offsets func() []int64       // sorted, and ending with the file's size
+	index   *idxfile.MemoryIndex
+	offsets func() []int64 // sorted, and ending with the file's size
 }
 
-func (s *Store) find(id ID) (*pack, int64) {
+// holder returns the pack that has a blob, or nil. Unlike find, it leaves nothing in the index's memory.
+func (s *Store) holder(id ID) *pack {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.listed {
 		s.packs, s.listed = s.listPacks(), true
 	}
 	for _, p := range s.packs {
+		if has, _ := p.index.Contains(plumbing.Hash(id)); has {
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *Store) find(id ID) (*pack, int64) {
+	if p := s.holder(id); p != nil {
 		if offset, err := p.index.FindOffset(plumbing.Hash(id)); err == nil {
 			return p, offset
 		}

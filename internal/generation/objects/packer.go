@@ -55,7 +55,7 @@ func (s *Store) NewPack() (*Packer, error) {
 // Put adds a blob, unless another pack has it.
 func (w *Packer) Put(data []byte) (ID, error) {
 	id := Hash(data)
-	if p, _ := w.store.find(id); p != nil {
+	if w.store.holder(id) != nil {
 		return id, nil
 	}
 	return id, w.add(id, data, stored)

@@ -78,7 +78,7 @@ func (s *Store) Get(id ID) ([]byte, error) {
 
 // Has reports whether a blob is there, without reading it.
 func (s *Store) Has(id ID) bool {
-	if p, _ := s.find(id); p != nil {
+	if s.holder(id) != nil {
 		return true
 	}
 	info, err := os.Stat(s.loosePath(id))

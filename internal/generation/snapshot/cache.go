@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"os"
+	"slices"
 
 	"vibed/internal/generation/objects"
 	"vibed/internal/workspace"
@@ -30,6 +31,11 @@ func (c *cache) save(all map[string]Entry, differences []Difference) error {
 	}
 	batch := make([]byte, batchHeader)
 	if c.records == 0 || c.records+len(differences) > 2*len(all)+1000 {
+		size := 0
+		for path := range all {
+			size += len(path) + 1 + fixedSize
+		}
+		batch = slices.Grow(batch, size)
 		for path, e := range all {
 			batch = appendEntry(batch, path, e)
 		}

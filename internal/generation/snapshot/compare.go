@@ -26,6 +26,7 @@ const packFrom = 100
 func (s *Scanner) compare(ctx context.Context, found []sighting, stirred map[string]bool) (differences []Difference, known int, err error) {
 	var mu sync.Mutex
 	var present atomic.Int64
+	differences = slices.Grow(differences, max(len(found)-len(s.entries), 0)) // at least so many are new
 	look := func(f sighting, now Entry) {
 		path := f.path
 		was, ok := s.entries[path]
