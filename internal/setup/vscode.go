@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +29,10 @@ func planCode(_ context.Context, m Machine) (Plan, error) {
 	}
 	if err := checkPackage(file); err != nil {
 		return Plan{}, fmt.Errorf("%s is not vibed's extension, which `make vsix` builds: %w", file, err)
+	}
+	if built, needed := packagePlatform(file), runtime.GOOS+"-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1); built != "" && built != needed {
+		return Plan{}, fmt.Errorf("%s holds a program for %s, and this machine is %s; take the package whose name has %s-%s",
+			file, built, needed, runtime.GOOS, runtime.GOARCH)
 	}
 	var p Plan
 	for _, program := range m.find(codePrograms()...) {
@@ -57,7 +63,7 @@ func (m Machine) findPackage() (string, error) {
 		}
 	}
 	if newest == "" {
-		return "", fmt.Errorf("there is no vibed*.vsix beside %s. In vibed's source, run `make vsix`, and then `vibed init vscode --vsix vibed.vsix`", m.Program)
+		return "", fmt.Errorf("there is no vibed*.vsix beside %s. Name the release's package, or the one from `make vsix`: `vibed init vscode --vsix FILE`", m.Program)
 	}
 	return newest, nil
 }
@@ -83,6 +89,20 @@ func checkPackage(file string) error {
 		return fmt.Errorf("it holds %q", manifest.Name)
 	}
 	return nil
+}
+
+// packagePlatform returns VS Code's name for the machines that a package runs on, or "" if it names none.
+func packagePlatform(file string) string {
+	archive, err := zip.OpenReader(file)
+	if err != nil {
+		return ""
+	}
+	defer archive.Close()
+	manifest, _ := fs.ReadFile(archive, "extension.vsixmanifest")
+	if found := regexp.MustCompile(`TargetPlatform="(\w+-\w+)"`).FindSubmatch(manifest); found != nil {
+		return string(found[1])
+	}
+	return ""
 }
 
 func checkCode(ctx context.Context, m Machine) (string, error) {
