@@ -9,6 +9,6 @@ let free: Promise<unknown> = Promise.resolve();
 /** Calls `show` once those before it have had their time, which is mostly at once, unless it is no longer `wanted`. */
 export function toast<T>(show: () => Thenable<T>, wanted = () => true): Promise<T | undefined> {
   const due = free.then(wanted);
-  free = due.then((shown) => shown && setTimeout(gap));
+  free = due.then((shown) => (shown ? setTimeout(gap) : undefined));
   return due.then((shown) => (shown ? show() : undefined));
 }
