@@ -34,6 +34,7 @@ func (a Authorities) Transport(choose func(*url.URL) (*url.URL, error)) (*http.T
 		IdleConnTimeout:     5 * time.Minute,
 		MaxIdleConnsPerHost: 8,
 		ForceAttemptHTTP2:   true,
+		WriteBufferSize:     64 << 10, // so that a request leaves in one piece
 		// Pings find a connection that died while the laptop slept.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}, nil

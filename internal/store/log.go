@@ -70,18 +70,26 @@ func (l *Log) Append(events ...event.Event) error {
 }
 
 func (l *Log) write(entries []Entry) error {
+	if len(entries) == 1 { // A statement is a transaction of its own, at half the cost.
+		return entries[0].insertWith(l.insert)
+	}
 	tx, err := l.db.Begin()
 	if err != nil {
 		return err
 	}
 	insert := tx.Stmt(l.insert)
 	for _, e := range entries {
-		if _, err := insert.Exec(e.Seq, string(e.Type), e.Session, e.Turn, string(e.JSON)); err != nil {
+		if err := e.insertWith(insert); err != nil {
 			_ = tx.Rollback() // SQLite has often done so already, and err is the cause
 			return err
 		}
 	}
 	return tx.Commit()
+}
+
+func (e Entry) insertWith(insert *sql.Stmt) error {
+	_, err := insert.Exec(e.Seq, string(e.Type), e.Session, e.Turn, string(e.JSON))
+	return err
 }
 
 func (l *Log) publish(entries []Entry) {
