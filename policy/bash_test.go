@@ -15,6 +15,7 @@ import (
 	"vibed/policy"
 )
 
+// For a longer run: go test ./policy -run Agrees -bash.runs 20000 -bash.seed 2
 var (
 	bashRuns = flag.Int("bash.runs", 300, "how many generated commands to run in bash")
 	bashSeed = flag.Uint64("bash.seed", 1, "the seed of those commands")

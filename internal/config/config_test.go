@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -204,6 +205,13 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	for name := range keys() {
 		if !strings.Contains(string(page), "`"+name+"`") {
 			t.Errorf("docs/settings.md lacks %s", name)
+		}
+	}
+	for _, row := range regexp.MustCompile(`(?m)^\|[^|\n]*\|[^|\n]*\|([^|\n]*)\|[^|\n]*\|$`).FindAllStringSubmatch(string(page), -1) {
+		for _, name := range regexp.MustCompile("`([a-z_.]+)`").FindAllStringSubmatch(row[1], -1) {
+			if _, known := keys()[name[1]]; !known {
+				t.Errorf("docs/settings.md has %s, which is no key", name[1])
+			}
 		}
 	}
 }

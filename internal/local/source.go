@@ -14,7 +14,7 @@ import (
 // Prefix starts the name of a local model.
 const Prefix = "local/"
 
-// Default is what local/default stands for. docs/local-models.md gives the reasons.
+// Default is what local/default stands for. docs/models.md gives the reasons.
 const Default = "unsloth/Qwen3.5-4B-GGUF:Q4_K_M"
 
 // A source is where a model's weights are: a file, or a repository with an optional quantisation.

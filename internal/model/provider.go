@@ -27,7 +27,8 @@ type provider struct {
 	quirks       quirks
 }
 
-// providers is in the order in which they are tried when no model is named.
+// providers is in the order in which they are tried when no model is named. A new one takes a row here, a
+// strict server in tests/providers and a row in docs/models.md.
 var providers = []provider{
 	{
 		name: "mistral", title: "Mistral", wire: chatWire, url: "https://api.mistral.ai/v1",

@@ -10,6 +10,7 @@ import (
 // A history can hold two things that a server may refuse for good: an image, and sealed reasoning, whose
 // seal breaks when the key changes or anything before it does. Either would end the session, so the request
 // is sent again without them. Those made later are still sent.
+// Anthropic's seals hold only under the system prompt and the tools that they were made with.
 
 // refusedBefore holds a mark for each thing that a server has refused.
 var refusedBefore sync.Map

@@ -48,10 +48,11 @@ func findHelix(ctx context.Context, m Machine) (*hx, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("cannot find the built-in languages of %s, which must be Helix 23.10 or later; docs/helix.md says how to set it up by hand", h.path)
+	return nil, fmt.Errorf("cannot find the built-in languages of %s, which must be Helix 23.10 or later; docs/editors.md#helix says how to set it up by hand", h.path)
 }
 
-// learn reports whether file is Helix itself.
+// learn reports whether file is Helix itself. It reads the copy of languages.toml inside the program:
+// `hx --health` names the servers too, but leaves out which features Helix takes from each.
 func (h *hx) learn(file string) bool {
 	data, _ := os.ReadFile(file)
 	start := bytes.Index(data, []byte("\n[language-server]\n"))

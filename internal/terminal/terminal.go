@@ -1,5 +1,9 @@
 // Package terminal is the view behind `vibed`: the current session, inline in a terminal or as plain
 // lines without one. It holds no rule of its own. docs/terminal.md is its manual.
+//
+// A new command goes into the table in commands.go, which help and completion read too. An event's rows come
+// from Transcript.Add, which ignores unknown events, and a turn's last line from turn.figures beside it.
+// tests/terminal drives a real pseudo-terminal and an emulated screen.
 package terminal
 
 import (

@@ -1,6 +1,6 @@
 // Package client offers the tools of other programs, which it reaches by MCP over standard input and
 // output, streamable HTTP or SSE. Nothing here makes a turn wait for a server that it does not call.
-// It knows no session and no view. docs/mcp-client.md is its reference.
+// It knows no session and no view. docs/mcp.md is its reference.
 package client
 
 import (

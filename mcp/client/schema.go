@@ -17,6 +17,10 @@ type object = map[string]any
 // portableSchema rewrites a tool's schema as one that every provider accepts, since one that is refused
 // fails the whole request. The result may allow more than the original: the server checks arguments itself.
 // renamed leads from the new names of arguments back to the server's.
+//
+// Branches at the root become one object with all their properties, and a tuple an array of any of its
+// items. A $ref becomes its target, or any value if it recurs or leads elsewhere. Types such as "int", unknown
+// or ill-typed keywords, and patterns that not every engine compiles are mended or left out.
 func portableSchema(raw json.RawMessage) (schema json.RawMessage, renamed map[string]string, err error) {
 	given := decode(raw)
 	if text, ok := given.(string); ok { // encoded twice

@@ -15,7 +15,10 @@ import (
 	. "vibed/internal/vibetest"
 )
 
-// docs/mcp-client.md says why the suite's other client scenarios do not apply.
+// The suite's other client scenarios do not apply. vibed announces no elicitation, which leaves out
+// elicitation-sep1034-client-defaults. auth/client-credentials-basic and -jwt are for a client with no user, and
+// auth/cross-app-access-complete-flow needs a company's identity provider. In auth/basic-cimd the metadata
+// document's address is set as oauth.client_id, since vibed publishes none.
 const scenarios = `initialize tools_call
 	auth/metadata-default auth/metadata-var1 auth/metadata-var2 auth/metadata-var3 auth/basic-cimd auth/pre-registration
 	auth/2025-03-26-oauth-metadata-backcompat auth/2025-03-26-oauth-endpoint-fallback auth/resource-mismatch

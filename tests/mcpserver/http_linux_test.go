@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,7 +109,19 @@ func TestAClientsVariablesAreNotLentToThePanel(t *testing.T) {
 	Contains(t, env.Heard().Text(), "from=person")
 }
 
-// TestConformance runs the suite, and holds the docs to naming each scenario as passed or left out.
+// The suite's server scenarios that apply.
+const applying = `server-initialize ping completion-complete tools-list resources-list resources-subscribe resources-unsubscribe
+	prompts-list server-sse-multiple-streams dns-rebinding-protection`
+
+// These use the tools, test:// resources and prompts of the suite's own sample server. Those of the last line
+// need logging, sampling or resumed streams, which vibed does not offer.
+const leftOut = `tools-call-simple-text tools-call-image tools-call-audio tools-call-embedded-resource tools-call-mixed-content
+	tools-call-error tools-call-with-progress tools-call-elicitation elicitation-sep1034-defaults elicitation-sep1330-enums
+	json-schema-2020-12 resources-read-text resources-read-binary resources-templates-read
+	prompts-get-simple prompts-get-with-args prompts-get-embedded-resource prompts-get-with-image
+	logging-set-level tools-call-with-logging tools-call-sampling server-sse-polling`
+
+// TestConformance runs the suite, each of whose scenarios must pass or be left out.
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	env := Start(t, nil)
@@ -120,21 +132,17 @@ func TestConformance(t *testing.T) {
 		cmd.Dir, cmd.Env = env.Home, env.Vars
 		return env.Spawn(cmd).Wait()
 	}
-	page, err := os.ReadFile(filepath.Join(Source(), "docs", "mcp-server.md"))
-	Must(t, err)
-	_, section, _ := strings.Cut(string(page), "## Conformance")
-	applying, rest, _ := strings.Cut(section, "| Left out")
 	summary := suite("server", "--suite", "all", "--url", daemon.URL+"/mcp?token="+daemon.MCPToken).Stdout
 	scenarios := regexp.MustCompile(`(?m)^[✓✗] ([a-z0-9-]+): (\d+) passed, (\d+) failed`).FindAllStringSubmatch(summary, -1)
 	if len(scenarios) < 30 {
 		t.Fatalf("the suite ran %d scenarios:\n%s", len(scenarios), summary)
 	}
 	for _, s := range scenarios {
-		switch name := "`" + s[1] + "`"; {
-		case strings.Contains(applying, name) && (s[2] == "0" || s[3] != "0"):
+		switch applies := slices.Contains(strings.Fields(applying), s[1]); {
+		case applies && (s[2] == "0" || s[3] != "0"):
 			t.Errorf("%s", s[0])
-		case strings.Contains(applying, name) == strings.Contains(rest, name):
-			t.Errorf("the docs must list it once: %s", s[0])
+		case applies == slices.Contains(strings.Fields(leftOut), s[1]):
+			t.Errorf("it must be in one of the two lists: %s", s[0])
 		}
 	}
 }

@@ -127,7 +127,7 @@ func TestTheHelpHasFreshTagsAndEveryCommand(t *testing.T) {
 	vim := open(env, "a.txt")
 	vim.Keys(":help vibed<CR>")
 	vim.Await("vibed.txt")
-	shipped, page := env.Read(filepath.Join(doc, "tags")), env.Read(filepath.Join(Source(), "docs", "neovim.md"))
+	shipped, page := env.Read(filepath.Join(doc, "tags")), env.Read(filepath.Join(Source(), "docs", "editors.md"))
 	vim.Lua(`vim.cmd.helptags(...)`, doc)
 	env.WantFile(filepath.Join(doc, "tags"), shipped)
 	for name := range strings.FieldsSeq(vim.Lua(`return table.concat(vim.fn.getcompletion('Vibe ', 'cmdline'), ' ')`).(string)) {

@@ -1,4 +1,4 @@
-// The parts of vibed's protocol that the extension reads; docs/protocol.md and docs/editors.md describe them.
+// The parts of vibed's protocol that the extension reads; docs/protocol.md describes them.
 
 export type Decision = "allow" | "allow_rule" | "allow_tool" | "deny";
 

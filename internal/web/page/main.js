@@ -1,3 +1,5 @@
+// store.js holds what the daemon said, and each view here draws one part from it. A new type of event gets an
+// entry in `handlers` in thread/turn.js; until then it is ignored.
 import { approvalsView } from "./dock/approvals.js";
 import { composerView } from "./dock/composer.js";
 import { queueView } from "./dock/queue.js";

@@ -1,5 +1,6 @@
 // Splits Markdown into blocks: those of CommonMark and GitHub's tables and task lists, without HTML
-// and link definitions, which stay text. It runs in the page, since a reply is parsed as it streams.
+// and link definitions, which stay text. It runs in the page, since a reply is parsed as it streams:
+// in the daemon that would cost a request for every piece and every reader. A test compares it with goldmark.
 
 /**
  * @typedef {{type: "paragraph", text: string}
