@@ -111,6 +111,9 @@ func policyForgetCommand(g *globals) *cobra.Command {
 			if err := config.Forget(view.Folders, rules...); err != nil {
 				return err
 			}
+			if len(rules) == 0 {
+				fmt.Println("No approval has remembered a rule.")
+			}
 			for _, rule := range rules {
 				fmt.Println("Forgot", printable.Line(rule))
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"vibed/internal/spelling"
 	"vibed/internal/textfile"
 )
 
@@ -47,7 +48,11 @@ func (s *Settings) readFile(path string, granted *grants) error {
 	data := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content.Text))
 	var table map[string]any
 	if err := toml.Unmarshal(data, &table); err != nil {
-		return syntaxError(path, string(data), err)
+		line, reason := spelling.TOML(string(data), err)
+		if line > 0 {
+			path = fmt.Sprintf("%s:%d", path, line)
+		}
+		return fmt.Errorf("%s: %s", path, reason)
 	}
 	return file{path, keyLines(data), keys(), granted}.apply(s, "", table)
 }
@@ -91,25 +96,29 @@ func (f file) set(s *Settings, name string, k key, value any) error {
 	} else if !isList {
 		return fmt.Errorf("%s: %s: %s is not a list, as in [\"a\", \"b\"]", f.place(name), name, show(value))
 	}
-	for _, item := range items {
+	for i, item := range items {
+		where := f.place(name)
+		if line := f.lines[nth(name, i)]; line > 0 {
+			where = fmt.Sprintf("%s:%d", f.path, line)
+		}
 		if word, ok := item.(string); ok && k.word {
 			item = strings.ToLower(strings.TrimSpace(word)) // before it is judged for trust
 		} else if strings.Contains(show(item), "\u00a0") {
-			f.warn(s, name, name+" has a no-break space, as in text from a web page, which does not count as a space")
+			s.Warnings = append(s.Warnings, where+": "+name+" has a no-break space, as in text from a web page, which does not count as a space")
 		}
 		into := s
 		if f.granted != nil && k.loosens != nil && k.loosens(s, item) {
-			if ask := (Ask{name + " = " + show(item), f.place(name)}); !slices.Contains(f.granted.Trusted, ask.What) {
+			if ask := (Ask{name + " = " + show(item), where}); !slices.Contains(f.granted.Trusted, ask.What) {
 				s.Untrusted, into = append(s.Untrusted, ask), &Settings{}
 			}
 		}
 		if err := k.set(into, item); err != nil {
-			return fmt.Errorf("%s: %s: %w", f.place(name), name, err)
+			return fmt.Errorf("%s: %s: %w", where, name, err)
 		}
 		if list, ok := strings.CutPrefix(name, "policy."); ok {
-			into.Origins = append(into.Origins, Origin{list, fmt.Sprint(item), f.place(name)})
+			into.Origins = append(into.Origins, Origin{list, fmt.Sprint(item), where})
 		} else if name == "network.allow" || name == "network.presets" {
-			into.Origins = append(into.Origins, Origin{"host", fmt.Sprint(item), f.place(name)})
+			into.Origins = append(into.Origins, Origin{"host", fmt.Sprint(item), where})
 		}
 	}
 	return nil
@@ -144,6 +153,7 @@ func keyLines(data []byte) map[string]int {
 	lines, line, counted := map[string]int{}, 1, 0
 	var parser unstable.Parser
 	var table []string
+	headers := map[string]int{} // how many [[tables]] of each name there have been
 	for parser.Reset(data); parser.NextExpression(); {
 		expression := parser.Expression()
 		path := slices.Clone(table)
@@ -164,9 +174,16 @@ func keyLines(data []byte) map[string]int {
 		if expression.Kind != unstable.KeyValue {
 			table = path
 		}
+		if name := strings.ToLower(strings.Join(path, ".")); expression.Kind == unstable.ArrayTable {
+			lines[nth(name, headers[name])] = line
+			headers[name]++
+		}
 	}
 	return lines
 }
+
+// nth is the name under which [keyLines] has one of several [[tables]].
+func nth(name string, i int) string { return fmt.Sprintf("%s[%d]", name, i) }
 
 // show writes a value on one line, the same way each time, since trust compares this text.
 func show(value any) string {

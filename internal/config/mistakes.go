@@ -1,14 +1,11 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"vibed/internal/spelling"
 	"vibed/internal/textfile"
@@ -24,43 +21,6 @@ func (s *Settings) locate(dir, name string, misnomers ...string) string {
 		}
 	}
 	return path
-}
-
-// syntaxError says what a person did, where the parser names only a byte. It never repeats the line, which may hold a key.
-func syntaxError(path, text string, err error) error {
-	reason := strings.TrimPrefix(err.Error(), "toml: ")
-	bad, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return fmt.Errorf("%s: %s", path, reason)
-	}
-	number, column := bad.Position()
-	line := ""
-	if lines := strings.Split(text, "\n"); number >= 1 && number <= len(lines) {
-		line = lines[number-1]
-	}
-	at := line[min(max(column-1, 0), len(line)):]
-	startsWith := func(text, signs string) bool {
-		return slices.ContainsFunc(strings.Split(signs, " "), func(sign string) bool { return strings.HasPrefix(text, sign) })
-	}
-	switch {
-	case startsWith(at, "“ ” ‘ ’ „"):
-		reason = `this is a curly quote; write a plain "`
-	case startsWith(at, "\u00a0 \u200b \u202f \u3000 \ufeff"):
-		reason = "there is a no-break or invisible space, as in text from a web page; type the line again"
-	case startsWith(at, "```"):
-		reason = "this is Markdown's code fence; delete the line"
-	case startsWith(at, "// ;"):
-		reason = "a comment begins with #"
-	case startsWith(at, ": {") && !strings.Contains(line, "="):
-		reason = `the file is TOML, with lines such as mode = "ask", and neither YAML nor JSON`
-	case startsWith(at, "True False TRUE FALSE"):
-		reason = "true and false are written in lower case"
-	case strings.Contains(reason, "escape"):
-		reason += "; text with backslashes belongs in 'single quotes'"
-	case strings.Contains(reason, "start of value") || strings.Contains(reason, "keyword"):
-		reason += `; text needs quotes, as in mode = "ask"`
-	}
-	return fmt.Errorf("%s:%d: %s", path, number, reason)
 }
 
 // suggest helps with a key that is misspelt, slipped under the wrong table, or belongs to another program.

@@ -1,13 +1,14 @@
 package setup
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"vibed/internal/spelling"
 )
 
 // A statement is a table's header or a key with its value, and its place in the text. Text is only ever
@@ -71,9 +72,10 @@ func lastItem(text string, array *unstable.Node) (at int) {
 
 func decode(text string, into any) error {
 	err := toml.Unmarshal([]byte(text), into)
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+	if err == nil {
+		return nil
+	} else if line, reason := spelling.TOML(text, err); line > 0 {
+		return fmt.Errorf("line %d: %s", line, reason)
 	}
 	return err
 }

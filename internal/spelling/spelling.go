@@ -1,4 +1,4 @@
-// Package spelling finds the name that a person meant to type. It knows none of the names itself.
+// Package spelling says what a person meant to type: a name, or a line of TOML. It knows no command or setting.
 package spelling
 
 import "strings"

@@ -1,6 +1,11 @@
 package spelling
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+)
 
 func TestMeant(t *testing.T) {
 	names := []string{"gc", "mode", "model", "base_url"}
@@ -12,4 +17,16 @@ func TestMeant(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
 	}
+}
+
+func FuzzTOML(f *testing.F) {
+	f.Add("a = 1\nb = “c”")
+	f.Add("a = [\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
+			if line, reason := TOML(text, err); reason == "" || line > strings.Count(text, "\n")+1 {
+				t.Errorf("line %d: %q", line, reason)
+			}
+		}
+	})
 }

@@ -42,6 +42,7 @@ func TestACommandWithNothingToShowSaysSo(t *testing.T) {
 	t.Parallel()
 	env := Start(t, nil)
 	Contains(t, env.Want(0, "audit").Stderr, "Nothing has asked")
+	Contains(t, env.Want(0, "policy", "forget", "--all").Stdout, "No approval")
 	Contains(t, env.Want(0, "gc").Stdout, "nothing to drop")
 }
 
