@@ -60,6 +60,9 @@ func commands() []command {
 // parseCommand returns a command without a name for a line that is a message, as one that begins with a
 // path is, and one without run for a name that it does not know.
 func parseCommand(line string) (c command, argument string) {
+	if slices.Contains([]string{"exit", "quit", "/exit"}, line) { // as in a shell, and no task for a model
+		line = "/quit"
+	}
 	name := line
 	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
 		name, argument = line[:end], strings.TrimSpace(line[end:])

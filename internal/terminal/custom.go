@@ -8,6 +8,7 @@ import (
 
 	"vibed/internal/api"
 	"vibed/internal/client"
+	"vibed/internal/spelling"
 	"vibed/internal/terminal/prompt"
 	"vibed/internal/terminal/styled"
 )
@@ -21,10 +22,25 @@ func (v *view) sendCustom(name, line string, undo func()) {
 				v.say(api.Message{Text: line}, undo)
 				return
 			}
-			v.refuse(fmt.Sprintf("There is no command %s; /help lists them. A space before the slash sends it as a message.", name))
+			v.refuse(fmt.Sprintf("There is no command %s; %s A space before the slash sends it as a message.", name, instead(name, list)))
 			undo()
 		}, err
 	}, undo)
+}
+
+// instead names the command that a slip stood for, if there is one.
+func instead(typed string, custom api.Commands) string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	for _, c := range custom.Commands {
+		names = append(names, "/"+c.Name)
+	}
+	if meant := spelling.Meant(typed, names); meant != "" {
+		return "did you mean " + meant + "?"
+	}
+	return "/help lists them."
 }
 
 // withCustom fetches the custom commands, and calls then on the view's goroutine. Without a daemon there are none.

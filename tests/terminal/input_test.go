@@ -101,12 +101,22 @@ func TestNewAndResume(t *testing.T) {
 	vibetest.Lacks(t, env.Heard().Text(), "pears")
 }
 
+func TestExitLeavesAsInAShell(t *testing.T) {
+	t.Parallel()
+	env := vibetest.Start(t, nil)
+	if r := piped(env, "exit\n"); r.Status != 0 || len(env.Model.Requests()) > 0 {
+		t.Errorf("the model was asked, or: %+v", r)
+	}
+	piped(env, " exit\n")
+	vibetest.Contains(t, env.Heard().Text(), "exit")
+}
+
 func TestWhatIsNoCommand(t *testing.T) {
 	t.Parallel()
 	env := vibetest.Start(t, nil)
 	w := open(env)
 	w.Say("/nw")
-	w.Await("There is no command /nw", "› /nw")
+	w.Await("There is no command /nw; did you mean /new?", "› /nw")
 	w.Type(ptytest.CtrlU + "/he\r")
 	w.Await("/resume [SESSION]", "Ctrl-D")
 	w.Say("/etc/hosts is odd")
