@@ -93,10 +93,12 @@ const operations = {
   resize: ({ page }, width, height) => page.setViewportSize({ width, height }),
   dark: ({ page }, dark) => page.emulateMedia({ colorScheme: dark ? "dark" : "light" }),
   screenshot: ({ page }, path) => page.screenshot({ path, animations: "disabled" }).then(() => null),
-  async cpu({ context, page }) {
-    const session = await context.newCDPSession(page);
-    await session.send("Performance.enable");
-    const { metrics } = await session.send("Performance.getMetrics");
+  async cpu(target) {
+    if (!target.meter) {
+      target.meter = await target.context.newCDPSession(target.page);
+      await target.meter.send("Performance.enable");
+    }
+    const { metrics } = await target.meter.send("Performance.getMetrics");
     return metrics.find(({ name }) => name === "ThreadTime").value;
   },
   async audit({ frame }) {

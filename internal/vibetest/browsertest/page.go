@@ -147,7 +147,7 @@ func (p *Page) SetDark(dark bool) { p.t.Helper(); p.do(nil, "dark", dark) }
 // Screenshot writes a PNG file.
 func (p *Page) Screenshot(path string) { p.t.Helper(); p.do(nil, "screenshot", path) }
 
-// CPU returns how long the page's main thread has run, for scripts, style, layout and painting.
+// CPU returns how long the page's main thread has run since the first call, for scripts, style, layout and painting.
 func (p *Page) CPU() time.Duration {
 	p.t.Helper()
 	var seconds float64
