@@ -81,6 +81,8 @@ func (s *Store) exists() (bool, error) {
 		return false, nil
 	case err != nil:
 		return false, err
+	case strings.Trim(found, "0123456789") != "":
+		return false, fmt.Errorf("%s/format is damaged; restore that folder from a backup, or move it aside to go on without its generations", s.dir)
 	case found != format:
 		return false, fmt.Errorf("%s has format %.20q, and this vibed knows only %s; use a newer one", s.dir, found, format)
 	}
@@ -177,7 +179,8 @@ func (s *Store) Get(number int) (*Record, error) {
 	}
 	r := &Record{}
 	if err := json.Unmarshal(data, r); err != nil {
-		return nil, fmt.Errorf("the record of generation %d is damaged: %s: %w", number, s.path(records, number), err)
+		return nil, fmt.Errorf("the record of generation %d is damaged: %s: %w; only a backup of it can help, and the other generations are not affected",
+			number, s.path(records, number), err)
 	}
 	s.track(r)
 	return r, nil

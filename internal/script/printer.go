@@ -70,6 +70,11 @@ func (p *printer) print(e client.Event) error {
 		if e.Total > 0 && !e.Unlanded {
 			p.progress("Generation %d changed %s.", e.Turn, printable.Line(api.Some(e.Files, e.Total)))
 		}
+		for _, left := range e.Uncovered {
+			if left.Path == "." {
+				p.progress("Generation %d cannot be undone wholly: %s", e.Turn, printable.Prose(left.Reason))
+			}
+		}
 	case event.ApprovalOpened:
 		p.progress("Waiting for an answer in another view: %s\n  %s", printable.Line(e.Summary), printable.Prose(e.Reason))
 	case event.ApprovalSettled:

@@ -20,14 +20,11 @@ func (s *Store) loosePath(id ID) string {
 // Put stores a blob in a file of its own. It survives the end of the process, though not yet a power cut.
 func (s *Store) Put(data []byte) (ID, error) {
 	id := Hash(data)
-	if p, _ := s.find(id); p != nil {
+	// A copy that is there is read, so that old damage does not pass into a new generation.
+	if _, err := s.Get(id); err == nil {
 		return id, nil
 	}
 	path, framed := s.loosePath(id), stored(nil, append(header(data), data...))
-	// The size tells a whole file from one that a power cut left short.
-	if info, err := os.Stat(path); err == nil && info.Size() == int64(len(framed)) {
-		return id, nil
-	}
 	if err := WriteFile(path, framed); err != nil {
 		return id, err
 	}

@@ -71,7 +71,7 @@ func (s *Store) Get(id ID) ([]byte, error) {
 		return nil, err
 	}
 	if err != nil || Hash(data) != id {
-		return nil, fmt.Errorf("the object %s %w", id, ErrMissing)
+		return nil, fmt.Errorf("the object %s %w; only a backup of %s has it", id, ErrMissing, s.dir)
 	}
 	return data, nil
 }
