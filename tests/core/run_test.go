@@ -48,7 +48,7 @@ func TestBadUsageExitsWithTwoAndTakesNoNumber(t *testing.T) {
 	t.Parallel()
 	env := Start(t, nil)
 	for want, args := range map[string][]string{
-		"requires at least 1": {"run"},
+		"needs TEXT": {"run"},
 		"empty":               {"run", " "},
 		"unknown flag":        {"run", "--fast", "Hello."},
 		`--mode: "sideways"`:  {"run", "--mode", "sideways", "Hello."},
