@@ -79,7 +79,7 @@ func TestOneFileAndOneHunk(t *testing.T) {
 	for args, want := range map[string]string{
 		"undo 1 --hunk 1": "name one", "undo 1 --file b.txt --hunk 2": "it has 1", "diff 1 --file c.txt": "did not change c.txt",
 		"undo 9": "no generation 9", "restore 0": "neither", "restore 1 --attempt 1": "no attempt 1", "gc --size much": "such as 500MB",
-		"undo 1 --file b.txt --hunk -1": "no hunk", "restore": "accepts 1 arg",
+		"undo 1 --file b.txt --hunk -1": "no hunk", "restore": "needs N",
 	} {
 		if r := env.Vibed(strings.Fields(args)...); r.Status == 0 || !strings.Contains(r.Stderr, want) {
 			t.Errorf("vibed %s: status %d, %s", args, r.Status, r.Stderr)
