@@ -13,48 +13,6 @@ import (
 	"vibed/internal/model"
 )
 
-// A slip is a way of getting nowhere. The first of a kind is corrected, and the second ends the turn.
-type slip struct {
-	kind   slipKind
-	notice string // for the user
-	told   string // to the model, if anything
-	reason string // for the turn's end
-}
-
-type slipKind int
-
-const (
-	blankReply slipKind = iota
-	brokenCall
-	shownChange
-	endlessReply
-	circling
-	slipKinds
-)
-
-// ownWords starts what vibed says in the user's role, so that a compaction does not keep it as theirs.
-const ownWords = "[vibed] "
-
-func blankSlip() *slip {
-	return &slip{blankReply, "The model's reply was blank; asking once more.", "", "the model's reply was blank twice in a row"}
-}
-
-func brokenSlip() *slip {
-	return &slip{
-		brokenCall, "The model wrote a call that cannot be read; asking once more.",
-		"Your tool call was cut off or is not valid JSON, so nothing ran. Send it again, whole, and smaller if it was long.",
-		"the model wrote a call that cannot be read, twice in a row",
-	}
-}
-
-func endlessSlip() *slip {
-	return &slip{
-		endlessReply, "The model's reply repeated itself without end, and was stopped.",
-		"Your reply kept repeating itself and was stopped. Take the next step, or give a short answer.",
-		"the model's reply repeated itself without end, again after a warning",
-	}
-}
-
 const (
 	longestCycle = 6 // steps
 	warnAt       = 4 // rounds of a cycle
@@ -174,25 +132,4 @@ func imageIDs(images []event.Image) (ids []string) {
 		ids = append(ids, image.ID)
 	}
 	return ids
-}
-
-// Text is endless once this much of its end is one piece, eight times over or more. Less is enough
-// where the model went on until its output limit.
-const (
-	endlessBytes = 16 << 10
-	cutBytes     = 2 << 10
-)
-
-// repeats reports whether the last span bytes of text are one piece over and over.
-func repeats(text string, span int) bool {
-	if len(text) < span {
-		return false
-	}
-	tail := text[len(text)-span:]
-	for period := 1; period <= span/8; period++ {
-		if tail[period:] == tail[:span-period] {
-			return true
-		}
-	}
-	return false
 }

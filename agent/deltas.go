@@ -91,3 +91,24 @@ func (d *deltas) record() bool {
 	d.pending.Reset()
 	return true
 }
+
+// Text is endless once this much of its end is one piece, eight times over or more. Less is enough
+// where the model went on until its output limit.
+const (
+	endlessBytes = 16 << 10
+	cutBytes     = 2 << 10
+)
+
+// repeats reports whether the last span bytes of text are one piece over and over.
+func repeats(text string, span int) bool {
+	if len(text) < span {
+		return false
+	}
+	tail := text[len(text)-span:]
+	for period := 1; period <= span/8; period++ {
+		if tail[period:] == tail[:span-period] {
+			return true
+		}
+	}
+	return false
+}

@@ -26,6 +26,9 @@ type History struct {
 	stopped  bool                    // the last turn was interrupted
 }
 
+// ownWords starts what vibed says in the user's role, so that a compaction does not keep it as theirs.
+const ownWords = "[vibed] "
+
 // Types lists the events that [History.Add] needs.
 func (*History) Types() []event.Type {
 	return []event.Type{

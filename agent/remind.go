@@ -8,11 +8,14 @@ import (
 	"vibed/internal/model"
 )
 
-func shownSlip() *slip {
-	return &slip{
-		kind: shownChange, notice: "The model spoke of a change without making it; asking whether it meant to.",
-		told: "That was only text, and changed no file. If the task needs the change, reply with just the edit or write_file call. " +
-			"If not, sum up your answer.",
+// edits follows whether a turn has changed files.
+type edits struct{ changed, missed bool }
+
+func (e *edits) note(results []event.Event) {
+	for _, result := range results {
+		if result.Tool == "edit" || result.Tool == "write_file" {
+			e.changed, e.missed = e.changed || !result.Error, result.Error && !result.Denied
+		}
 	}
 }
 
@@ -33,15 +36,4 @@ func (c *course) reminds(answer string, request model.Request) bool {
 		}
 	}
 	return false
-}
-
-// edits follows whether a turn has changed files.
-type edits struct{ changed, missed bool }
-
-func (e *edits) note(results []event.Event) {
-	for _, result := range results {
-		if result.Tool == "edit" || result.Tool == "write_file" {
-			e.changed, e.missed = e.changed || !result.Error, result.Error && !result.Denied
-		}
-	}
 }
