@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // arguments reads a call's JSON object as models really write it: under any of a field's common
@@ -75,6 +77,17 @@ func (a *arguments) text(names ...string) string {
 	return text
 }
 
+// prose is a required text that is neither blank nor longer than limit bytes.
+func (a *arguments) prose(limit int, names ...string) string {
+	text := strings.TrimSpace(a.required(names...))
+	if text == "" {
+		a.fail("the argument %s is empty", names[0])
+	} else if len(text) > limit {
+		a.fail("the argument %s has %d bytes, and the limit is %d", names[0], len(text), limit)
+	}
+	return text
+}
+
 func (a *arguments) number(names ...string) int {
 	value, ok := a.find(names)
 	if !ok || string(value) == `""` {
@@ -88,6 +101,18 @@ func (a *arguments) number(names ...string) int {
 	return int(n)
 }
 
+// duration keeps a fraction of the unit, and cuts the time to the longest that a call may take.
+func (a *arguments) duration(unit time.Duration, names ...string) time.Duration {
+	value, _ := a.find(names)
+	text := cmp.Or(strings.Trim(string(value), `"`), "0")
+	n, err := json.Number(text).Float64()
+	if valid := err == nil && n >= 0; !valid {
+		a.fail("the argument %s must be a number that is not negative", names[0])
+		return 0
+	}
+	return time.Duration(min(n*float64(unit), float64(longestTimeout)))
+}
+
 func (a *arguments) flag(names ...string) bool {
 	value, ok := a.find(names)
 	if !ok || string(value) == `""` {
@@ -98,4 +123,31 @@ func (a *arguments) flag(names ...string) bool {
 		a.fail("the argument %s must be true or false", names[0])
 	}
 	return set
+}
+
+// list reads an array, also one that was encoded a second time, as a string.
+func (a *arguments) list(names ...string) (items []json.RawMessage) {
+	value, ok := a.find(names)
+	if !ok || string(value) == `""` {
+		return nil
+	}
+	var quoted string
+	if json.Unmarshal(value, &quoted) == nil {
+		value = json.RawMessage(quoted)
+	}
+	if json.Unmarshal(value, &items) != nil {
+		a.fail("the argument %s must be an array", names[0])
+	}
+	return items
+}
+
+// parseItem reads an item of a list. Anything but an object stands for one with that as its text.
+func parseItem(raw json.RawMessage) *arguments {
+	switch {
+	case raw[0] == '{':
+		return parseArguments(raw)
+	case raw[0] != '"' && raw[0] != '[' && string(raw) != "null":
+		raw = json.RawMessage(`"` + string(raw) + `"`) // a number, true or false
+	}
+	return &arguments{fields: map[string]json.RawMessage{"text": raw}}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"vibed/internal/model"
 	"vibed/internal/printable"
@@ -35,29 +34,6 @@ func AskUser(ask func(ctx context.Context, call, question string, options []stri
 	}
 }
 
-// identified returns an action that is always allowed, and whose run needs the id of its call.
-func identified(summary string, run func(ctx context.Context, call string, stream func(string)) (string, error)) Action {
-	var id string
-	return Action{
-		Summary: summary, Judge: always, Identify: func(call string) { id = call },
-		Run: func(ctx context.Context, stream func(string)) (Result, error) {
-			output, err := run(ctx, id, stream)
-			return Result{Output: output}, err
-		},
-	}
-}
-
-// prose is a required text that is neither blank nor longer than limit bytes.
-func (a *arguments) prose(limit int, names ...string) string {
-	text := strings.TrimSpace(a.required(names...))
-	if text == "" {
-		a.fail("the argument %s is empty", names[0])
-	} else if len(text) > limit {
-		a.fail("the argument %s has %d bytes, and the limit is %d", names[0], len(text), limit)
-	}
-	return text
-}
-
 func (a *arguments) options() (options []string) {
 	items := a.list("options", "choices", "suggestions")
 	if len(items) > maxOptions {
@@ -75,10 +51,4 @@ func (a *arguments) options() (options []string) {
 		}
 	}
 	return options
-}
-
-// headline is the first line of a text, without the marks of a Markdown heading.
-func headline(text string) string {
-	line, _, _ := strings.Cut(strings.TrimLeft(text, "# \t\r\n"), "\n")
-	return printable.Prose(printable.Cut(line, 200))
 }

@@ -30,16 +30,6 @@ const (
 	editorVariables = "EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GH_EDITOR HGEDITOR JJ_EDITOR SVN_EDITOR KUBE_EDITOR"
 )
 
-// A Shell is where and how commands run. Nothing is taken from the calling process.
-type Shell struct {
-	Sandbox   sandbox.Sandbox
-	Dir       string     // where each command starts; absolute
-	Env       []string   // the whole environment, which the caller has cleared of keys
-	OutputDir string     // where output that is too long for a result is kept; "" for nowhere
-	Jobs      *Jobs      // nil if nothing may run in the background
-	Isolation *Isolation // nil if Sandbox is the host
-}
-
 // Bash returns the tool that runs a shell command. A time-out or the end of the call's context ends
 // all that the command started, and gives a failed result with what it had printed.
 func Bash(shell Shell) Tool {
@@ -113,18 +103,6 @@ func (a *arguments) commandTimeout() time.Duration {
 	return cmp.Or(seconds, milliseconds, plain, defaultTimeout)
 }
 
-// duration keeps a fraction of the unit, and cuts the time to the longest that a call may take.
-func (a *arguments) duration(unit time.Duration, names ...string) time.Duration {
-	value, _ := a.find(names)
-	text := cmp.Or(strings.Trim(string(value), `"`), "0")
-	n, err := json.Number(text).Float64()
-	if valid := err == nil && n >= 0; !valid {
-		a.fail("the argument %s must be a number that is not negative", names[0])
-		return 0
-	}
-	return time.Duration(min(n*float64(unit), float64(longestTimeout)))
-}
-
 func (c *bashCall) judge(p policy.Policy) policy.Ruling {
 	ruling := p.Command(c.command)
 	c.readOnly.Store(ruling.ReadOnly)
@@ -164,6 +142,36 @@ func (c *bashCall) run(ctx context.Context, stream func(string)) (Result, error)
 		return Result{}, err
 	}
 	return c.withAftermath(ctx, j, shown, c.await(ctx, j)), nil
+}
+
+// start runs the command where it belongs, and returns what it was shown of the buffers.
+func (c *bashCall) start(ctx context.Context, j *job) (shown map[string][]byte, err error) {
+	box, isolation := c.shell.Sandbox, c.shell.Isolation
+	if c.outside {
+		box = isolation.Host
+	} else if isolation != nil && !c.background {
+		if shown, err = isolation.Unsaved(ctx); err != nil {
+			return nil, err
+		}
+	}
+	j.process, err = box.Start(ctx, sandbox.Command{Script: c.command, Dir: c.shell.Dir, Env: c.env(), Output: j, Unsaved: shown})
+	return shown, err
+}
+
+func (c *bashCall) withAftermath(ctx context.Context, j *job, shown map[string][]byte, result Result) Result {
+	if c.shell.Isolation == nil || c.outside {
+		return result
+	}
+	var exit sandbox.Exit
+	select {
+	case <-j.process.Exited():
+		exit = j.process.Exit()
+	default:
+	}
+	if notes := c.shell.Isolation.Aftermath(ctx, shown, exit, result); len(notes) > 0 {
+		result.Output = strings.TrimRight(result.Output, "\n") + "\n\n" + strings.Join(notes, "\n")
+	}
+	return result
 }
 
 func (c *bashCall) await(ctx context.Context, j *job) Result {

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"vibed/internal/model"
 	"vibed/policy"
@@ -28,23 +27,4 @@ func Check(run func(ctx context.Context, stream func(string)) (Result, error)) T
 			return Action{Summary: "check", Judge: judge, Run: run}, nil
 		},
 	}
-}
-
-// Command returns the action for a command that no model wrote. It leaves nothing running.
-func (s Shell) Command(command string, timeout time.Duration) Action {
-	s.Jobs = nil
-	call := &bashCall{shell: s, command: command, timeout: timeout}
-	run := func(ctx context.Context, stream func(string)) (Result, error) {
-		result, err := call.run(ctx, stream)
-		result.Ending = call.ending
-		return result, err
-	}
-	return Action{Summary: command, Command: true, Judge: call.judge, Run: run}
-}
-
-// An Ending says how a command ended.
-type Ending struct {
-	Exited   bool // by itself, with Status
-	Status   int
-	TimedOut bool
 }

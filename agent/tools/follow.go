@@ -6,17 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"vibed/internal/output"
 	"vibed/policy"
 )
-
-// Limit returns how many characters of a result the model will get. See [WithLimit].
-func Limit(ctx context.Context) int {
-	if limit, _ := ctx.Value(limitKey{}).(int); limit > 0 {
-		return limit
-	}
-	return output.Limit
-}
 
 // Follow is called before something such as a formatter works on the files. report then says, for the
 // model, what became of those that it knows and of the one at also, which may be empty. A file that the

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"vibed/internal/match"
-	"vibed/internal/textfile"
 )
 
 // locate returns the absolute path that the model means by name. Each part of it is the entry of that
@@ -42,46 +41,6 @@ func locateAmong(files Files, name string) (path string, rivals []string) {
 		path = filepath.Join(path, part)
 	}
 	return path, rivals
-}
-
-// copied is [Files] that show a copy, such as a draft, under the workspace's paths.
-type copied interface {
-	// Resolve follows links, and returns a path of the workspace.
-	Resolve(path string) string
-	// OnDisk follows links, and returns where the file really is.
-	OnDisk(path string) string
-}
-
-func copyOf(files Files) (copied, bool) {
-	if wrapper, ok := files.(interface{ Unwrap() Files }); ok {
-		files = wrapper.Unwrap()
-	}
-	c, ok := files.(copied)
-	return c, ok
-}
-
-func resolve(files Files, path string) string {
-	if c, ok := copyOf(files); ok {
-		return c.Resolve(path)
-	}
-	return textfile.Resolve(path)
-}
-
-// onDisk returns the path under which the system finds what files shows.
-func onDisk(files Files, path string) string {
-	if c, ok := copyOf(files); ok {
-		return c.OnDisk(path)
-	}
-	return path
-}
-
-// entryOnDisk is [onDisk] for a path that may itself be a link.
-func entryOnDisk(files Files, path string) string {
-	if c, ok := copyOf(files); ok {
-		folder, name := filepath.Split(path)
-		return filepath.Join(c.OnDisk(folder), name)
-	}
-	return path
 }
 
 func isLink(path string) bool {

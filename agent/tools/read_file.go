@@ -15,17 +15,6 @@ import (
 	"vibed/policy"
 )
 
-// pageBytes leaves room for the notes within the 30,000 characters of a result.
-const pageBytes = 29_000
-
-// WholePages returns the tool of [ReadFile] without telling of its limit. Small models set that to a few lines, and
-// go on as if they had seen the file.
-func WholePages(read Tool) Tool {
-	read.Parameters = json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
-		`"offset":{"type":"integer","description":"First line, only for a long file"}},"required":["path"]}`)
-	return read
-}
-
 // ReadFile returns the tool that shows a file's lines, and notes the file in seen.
 func ReadFile(files Files, seen *Seen) Tool {
 	return Tool{
@@ -50,6 +39,14 @@ func ReadFile(files Files, seen *Seen) Tool {
 			}, nil
 		},
 	}
+}
+
+// WholePages returns the tool of [ReadFile] without telling of its limit. Small models set that to a few lines, and
+// go on as if they had seen the file.
+func WholePages(read Tool) Tool {
+	read.Parameters = json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
+		`"offset":{"type":"integer","description":"First line, only for a long file"}},"required":["path"]}`)
+	return read
 }
 
 type readCall struct {

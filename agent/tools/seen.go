@@ -16,6 +16,13 @@ type Seen struct {
 	texts map[string][sha256.Size]byte // by resolved path
 }
 
+// Forget makes every file unread, as it is for a model whose history was compacted.
+func (s *Seen) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.texts = nil
+}
+
 func (s *Seen) note(path, text string) {
 	path, sum := textfile.Resolve(path), textSum(text)
 	s.mu.Lock()

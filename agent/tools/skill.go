@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"vibed/internal/model"
-	"vibed/policy"
 )
 
 // Skill returns the tool that loads a skill's instructions. catalog names the skills, and load is given
@@ -24,7 +23,7 @@ func Skill(catalog string, load func(ctx context.Context, name string) (string, 
 			return Action{
 				Summary: strings.TrimSpace("skill " + headline(name)),
 				// It changes none of the user's files, but may copy some, so it runs alone.
-				Judge: func(policy.Policy) policy.Ruling { return policy.Ruling{Decision: policy.Allowed} },
+				Judge: always,
 				Run: func(ctx context.Context, _ func(string)) (Result, error) {
 					text, err := load(ctx, name)
 					return Result{Output: text}, err

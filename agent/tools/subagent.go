@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"vibed/internal/model"
-	"vibed/policy"
 )
 
 const longestTask = 64 << 10
@@ -28,9 +27,4 @@ func Subagent(run func(ctx context.Context, call, task string, stream func(strin
 			return action, a.err
 		},
 	}
-}
-
-// alongside allows a call that changes nothing, and whose own steps are judged as they come.
-func alongside(policy.Policy) policy.Ruling {
-	return policy.Ruling{Decision: policy.Allowed, ReadOnly: true}
 }

@@ -10,7 +10,6 @@ import (
 	"vibed/internal/event"
 	"vibed/internal/model"
 	"vibed/internal/printable"
-	"vibed/policy"
 )
 
 const (
@@ -37,9 +36,6 @@ func Todo(set func([]event.Todo)) Tool {
 		},
 	}
 }
-
-// always allows a call that touches nothing, and keeps it in its place among the step's others.
-func always(policy.Policy) policy.Ruling { return policy.Ruling{Decision: policy.Allowed} }
 
 func parseTodos(raw json.RawMessage) (todos []event.Todo, err error) {
 	a := parseArguments(raw)

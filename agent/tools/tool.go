@@ -48,17 +48,3 @@ type Result struct {
 
 	Ending // only of an action from [Shell.Command]
 }
-
-// Files is the workspace as the user sees it: the disk under the editors' unsaved buffers.
-// Paths are absolute. Text is UTF-8 without a byte-order mark, with the line endings that it has.
-type Files interface {
-	Root() string
-	// Read fails with an error that wraps fs.ErrNotExist if there is no such file or buffer.
-	Read(ctx context.Context, path string) (string, error)
-	// Update replaces a file's text with what change returns, in its buffer if it is open and else
-	// on disk, where it creates missing folders. It calls change again if the text moved meanwhile,
-	// and returns change's error as it is.
-	Update(ctx context.Context, path string, change func(old string, exists bool) (string, error)) error
-	// Unsaved returns the text of every file that differs from the disk, by resolved path.
-	Unsaved(ctx context.Context) (map[string]string, error)
-}
