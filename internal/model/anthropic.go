@@ -72,7 +72,7 @@ type anthropicUsage struct {
 // blocks builds a reply from Anthropic's events.
 type blocks struct {
 	*assembly
-	stream  *events
+	stream  *eventStream
 	list    []*block
 	byIndex map[int]*block
 	fresh   int // input tokens that were neither read from the cache nor written to it

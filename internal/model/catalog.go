@@ -1,11 +1,9 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -104,29 +102,4 @@ func (e endpoint) firstWithTools(ctx context.Context, models []entry) string {
 		}
 	}
 	return models[0].name
-}
-
-// fetch decodes the answer to one plain request.
-func (e endpoint) fetch(ctx context.Context, method, url string, body []byte, answer any) error {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	e.authorize(request, e.provider.wire)
-	response, err := e.do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return refusal(response)
-	}
-	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
-	if err != nil {
-		return connectionFailure(err)
-	}
-	if json.Unmarshal(text, answer) != nil {
-		return &failure{kind: foreign, words: string(text[:min(len(text), maxComplaint)])}
-	}
-	return nil
 }

@@ -30,13 +30,6 @@ func chatTools(tools []Tool) []openai.Tool {
 	return sent
 }
 
-func (t Tool) schema() json.RawMessage {
-	if len(t.Parameters) == 0 {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return t.Parameters
-}
-
 type chatPart struct {
 	openai.ChatMessagePart
 	CacheControl object `json:"cache_control,omitempty"`

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"vibed/internal/environ"
@@ -32,10 +30,7 @@ type Settings struct {
 // ErrNone is wrapped when no model is named and none is found.
 var ErrNone = errors.New("no model was found")
 
-const (
-	keyVariable   = "VIBED_API_KEY"
-	stallVariable = "VIBED_STALL_SECONDS"
-)
+const keyVariable = "VIBED_API_KEY"
 
 // Choose returns the model that the settings name, which takes no request. With none named it picks
 // one: from the first provider whose usual key is set, else at BaseURL, else on this machine.
@@ -96,20 +91,4 @@ func firstSet(env []string, names ...string) (value, name string) {
 		}
 	}
 	return "", ""
-}
-
-// patienceOf says how long a reply may make no progress. Reasoning models think in silence, and a
-// server of the user's own may have to load the model and read the prompt on a CPU.
-func patienceOf(e endpoint) (time.Duration, error) {
-	text, _ := firstSet(e.env, stallVariable)
-	if text == "" {
-		if e.provider.hosted() {
-			return 5 * time.Minute, nil
-		}
-		return 10 * time.Minute, nil
-	}
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 && seconds <= 86400 {
-		return time.Duration(seconds * float64(time.Second)), nil
-	}
-	return 0, fmt.Errorf("%s is %q, but must be a number above 0 and at most 86400", stallVariable, text)
 }

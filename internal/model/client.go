@@ -3,8 +3,6 @@ package model
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -24,14 +22,7 @@ type Client struct {
 	asked    *asked
 }
 
-const (
-	maxReply     = 32 << 20
-	firstBackOff = 500 * time.Millisecond
-	// loadingPoll is the longest wait for a server that says it is loading its model.
-	loadingPoll = 5 * time.Second
-	// maxRetryAfter is the longest wait that is still better than telling the user.
-	maxRetryAfter = 2 * time.Minute
-)
+const maxReply = 32 << 20
 
 // learned holds, for a lesson, the quirks that a server's refusals pointed to and that then worked.
 var learned sync.Map
@@ -176,23 +167,6 @@ func (c *Client) quirksAfter(f *failure, q quirks) quirks {
 	default:
 		return q
 	}
-}
-
-// wait says how long to wait before the next try, or returns the error to end with.
-func (f *failure) wait(cause error, retries int) (time.Duration, error) {
-	switch allowed := f.kind.retries(); {
-	case allowed == 0:
-		return 0, cause
-	case f.retryAfter > maxRetryAfter:
-		return 0, fmt.Errorf("%w (it asks to wait %s)", cause, f.retryAfter.Round(time.Second))
-	case retries >= allowed:
-		return 0, fmt.Errorf("%w (tried %d times)", cause, retries+1)
-	case f.kind == loading:
-		return max(f.retryAfter, min(firstBackOff<<min(retries, 4), loadingPoll)), nil
-	}
-	// The jitter keeps turns that failed together from coming back together.
-	backOff := firstBackOff << retries
-	return max(f.retryAfter, backOff+rand.N(backOff/4).Truncate(time.Millisecond)), nil
 }
 
 type deaf struct{}

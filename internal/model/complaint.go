@@ -136,22 +136,3 @@ func saysNoModel(status int, words string) bool {
 		status == http.StatusNotFound && strings.HasPrefix(words, "model:") ||
 		strings.Contains(words, "model") && containsAny(words, "not found", "does not exist")
 }
-
-// retryAfter returns the wait that the headers ask for, or 0.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	const year = 365 * 24 * time.Hour
-	number := func(name string, unit time.Duration) time.Duration {
-		if n, err := strconv.ParseFloat(header.Get(name), 64); err == nil && n > 0 {
-			return time.Duration(min(n*float64(unit), float64(year)))
-		}
-		return 0
-	}
-	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		// The server's own clock, if it tells it, keeps a wrong clock here from mattering.
-		if sent, err := http.ParseTime(header.Get("Date")); err == nil {
-			now = sent
-		}
-		return max(date.Sub(now), 0)
-	}
-	return max(number("Retry-After", time.Second), number("Retry-After-Ms", time.Millisecond))
-}

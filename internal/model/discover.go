@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -85,7 +84,7 @@ func findLocal(ctx context.Context, s Settings) (*Client, error) {
 		return nil, err
 	}
 	var notes strings.Builder
-	for _, l := range survey(ctx, servers, probeTimeout) {
+	for _, l := range listAll(ctx, servers, probeTimeout) {
 		if len(l.models) > 0 {
 			return s.client(l.endpoint, l.firstWithTools(ctx, l.models), l.provider.title+" is running at "+l.url.Host)
 		}
@@ -123,68 +122,4 @@ func localServers(env []string) ([]endpoint, error) {
 		}
 	}
 	return servers, nil
-}
-
-type listing struct {
-	endpoint
-	models []entry
-	err    error
-}
-
-// survey asks all the endpoints for their models at once, and keeps their order.
-func survey(ctx context.Context, endpoints []endpoint, timeout time.Duration) []listing {
-	listings := make([]listing, len(endpoints))
-	var asking sync.WaitGroup
-	for i, e := range endpoints {
-		asking.Go(func() {
-			models, err := e.models(ctx, timeout)
-			listings[i] = listing{e, models, err}
-		})
-	}
-	asking.Wait()
-	return listings
-}
-
-// List names the chat models that are reachable, as PROVIDER/NAME. The model that the settings name
-// comes first, whether it is reachable or not. A provider that does not answer is left out.
-func List(ctx context.Context, s Settings) []string {
-	var names []string
-	if CheckName(s.Name) == nil {
-		names = append(names, s.Name)
-	}
-	for _, l := range survey(ctx, s.reachable(ctx), listTimeout) {
-		for _, model := range l.models {
-			if name := l.provider.name + "/" + model.name; name != s.Name {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-// reachable returns an endpoint for each provider that is worth asking. The address and the key of
-// the settings belong to the provider that Choose would take, and go to no other.
-func (s Settings) reachable(ctx context.Context) []endpoint {
-	var endpoints []endpoint
-	for i := range providers {
-		if key, variable := firstSet(s.Env, providers[i].keys...); key != "" {
-			e, _ := locate(&providers[i], "", s.Env)
-			e.key, e.keySource = key, variable
-			endpoints = append(endpoints, e)
-		}
-	}
-	chosen, _, _ := splitName(s.Name)
-	if s.Name == "" && len(endpoints) > 0 {
-		chosen = endpoints[0].provider
-	} else if s.Name == "" && s.BaseURL != "" {
-		chosen = providerNamed(custom)
-	}
-	servers, _ := localServers(s.Env)
-	endpoints = slices.DeleteFunc(append(endpoints, servers...), func(e endpoint) bool { return e.provider == chosen })
-	if chosen != nil && !chosen.elsewhere() {
-		if e, err := s.endpoint(ctx, chosen); err == nil {
-			endpoints = slices.Insert(endpoints, 0, e)
-		}
-	}
-	return endpoints
 }

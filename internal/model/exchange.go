@@ -25,7 +25,7 @@ type exchange struct {
 	*attempt
 	frame    frame
 	response *http.Response
-	events   *events
+	events   *eventStream
 }
 
 // Do sends the request, and returns a response whose body holds each event in the exchange's frame.
@@ -37,7 +37,7 @@ func (x *exchange) Do(request *http.Request) (_ *http.Response, err error) {
 		defer x.response.Body.Close()
 		return nil, refusal(x.response)
 	}
-	x.events = newEvents(x.response.Body, x.frame)
+	x.events = newEventStream(x.response.Body, x.frame)
 	return &http.Response{StatusCode: http.StatusOK, Header: x.response.Header, Body: x.events}, nil
 }
 
@@ -108,6 +108,9 @@ func unreadable(err error) error {
 	}
 	return &failure{kind: broken, words: "a part of it is not in the format that was asked for"}
 }
+
+// An object is written with its keys in order, so the same one always gives the same bytes.
+type object = map[string]any
 
 // encode is json.Marshal without the escapes for HTML, which would only make code longer.
 func encode(value any) ([]byte, error) {

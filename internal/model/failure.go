@@ -50,24 +50,6 @@ const (
 	loading
 )
 
-// retries says how often a failure of this kind is worth another try.
-func (k kind) retries() int {
-	switch k {
-	case unreachable, stalled:
-		return 2
-	case broken, troubled:
-		return 4
-	case limited:
-		// The waits add up to over a minute, which is the span of most rate limits.
-		return 7
-	case loading:
-		// About ten minutes.
-		return 120
-	default:
-		return 0
-	}
-}
-
 func connectionFailure(err error) *failure {
 	// The wrapper repeats the URL, which may hold secrets.
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {

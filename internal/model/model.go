@@ -68,6 +68,13 @@ type Tool struct {
 	Parameters  json.RawMessage // a JSON schema
 }
 
+func (t Tool) schema() json.RawMessage {
+	if len(t.Parameters) == 0 {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return t.Parameters
+}
+
 // A Reply is one step's message. It may be blank.
 type Reply struct {
 	Message

@@ -118,6 +118,14 @@ func providerNamed(name string) *provider {
 	return nil
 }
 
+// Providers returns what may stand before the slash of PROVIDER/NAME.
+func Providers() (names []string) {
+	for _, p := range slices.Concat(providers, elsewhere) {
+		names = append(names, p.name)
+	}
+	return names
+}
+
 // CheckName says whether name has the form PROVIDER/NAME, with a provider that exists.
 func CheckName(name string) error {
 	_, _, err := splitName(name)
@@ -132,11 +140,7 @@ func splitName(name string) (*provider, string, error) {
 	if p := providerNamed(prefix); p != nil {
 		return p, model, nil
 	}
-	var known []string
-	for _, p := range slices.Concat(providers, elsewhere) {
-		known = append(known, p.name)
-	}
-	return nil, "", fmt.Errorf("%q names no known provider; these are %s", name, strings.Join(known, ", "))
+	return nil, "", fmt.Errorf("%q names no known provider; these are %s", name, strings.Join(Providers(), ", "))
 }
 
 // usableName holds for a name that can be shown on one line as it is.

@@ -5,9 +5,6 @@ import (
 	"encoding/hex"
 )
 
-// An object is written with its keys in order, so the same one always gives the same bytes.
-type object = map[string]any
-
 func responsesRequest(a *attempt) object {
 	request := object{"model": a.model, "input": responsesInput(a), "stream": true, "store": false}
 	if !blank(a.request.System) {

@@ -1,6 +1,10 @@
 package model
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -31,6 +35,31 @@ func (e endpoint) do(request *http.Request) (*http.Response, error) {
 		return nil, connectionFailure(err)
 	}
 	return response, nil
+}
+
+// fetch decodes the answer to one plain request.
+func (e endpoint) fetch(ctx context.Context, method, url string, body []byte, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	e.authorize(request, e.provider.wire)
+	response, err := e.do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return refusal(response)
+	}
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err != nil {
+		return connectionFailure(err)
+	}
+	if json.Unmarshal(text, answer) != nil {
+		return &failure{kind: foreign, words: string(text[:min(len(text), maxComplaint)])}
+	}
+	return nil
 }
 
 func (e endpoint) authorize(request *http.Request, w wire) {

@@ -8,12 +8,12 @@ import (
 	"io"
 )
 
-// events reads a body as servers write it, and yields each event's JSON in the frame that its reader
+// An eventStream reads a body as servers write it, and yields each event's JSON in the frame that its reader
 // expects.
 //
 // It takes server-sent events with any line ending, with or without blank lines and a last newline,
 // and also bare JSON, from a server that does not stream.
-type events struct {
+type eventStream struct {
 	io.Closer
 	frame frame
 	done  bool // the server said [DONE], or its format's last word
@@ -35,14 +35,14 @@ type events struct {
 // A frame wraps a payload, which is one line of JSON.
 type frame func(payload []byte) []byte
 
-func newEvents(body io.ReadCloser, f frame) *events {
-	e := &events{Closer: body, frame: f, lines: bufio.NewScanner(body)}
+func newEventStream(body io.ReadCloser, f frame) *eventStream {
+	e := &eventStream{Closer: body, frame: f, lines: bufio.NewScanner(body)}
 	e.lines.Buffer(nil, maxReply)
 	e.lines.Split(e.split)
 	return e
 }
 
-func (e *events) Read(p []byte) (int, error) {
+func (e *eventStream) Read(p []byte) (int, error) {
 	for e.ready.Len() == 0 {
 		switch {
 		case e.err != nil:
@@ -61,7 +61,7 @@ func (e *events) Read(p []byte) (int, error) {
 	return e.ready.Read(p)
 }
 
-func (e *events) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+func (e *eventStream) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	start := 0
 	if e.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
@@ -80,7 +80,7 @@ func (e *events) split(data []byte, atEOF bool) (advance int, line []byte, err e
 	return 0, nil, nil
 }
 
-func (e *events) line(line []byte) {
+func (e *eventStream) line(line []byte) {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
@@ -110,7 +110,7 @@ func (e *events) line(line []byte) {
 }
 
 // payload passes a line on at once if it stands alone, and otherwise keeps it for the event's end.
-func (e *events) payload(line []byte) {
+func (e *eventStream) payload(line []byte) {
 	switch {
 	case string(line) == "[DONE]":
 		e.flush()
@@ -124,7 +124,7 @@ func (e *events) payload(line []byte) {
 	}
 }
 
-func (e *events) flush() {
+func (e *eventStream) flush() {
 	switch {
 	case len(e.pending) == 0:
 	case e.isError, json.Valid(e.pending):
@@ -136,7 +136,7 @@ func (e *events) flush() {
 	e.pending, e.bare = nil, false
 }
 
-func (e *events) emit(payload []byte) {
+func (e *eventStream) emit(payload []byte) {
 	e.sawData = true
 	if e.isError {
 		e.err = complaint(0, payload)
@@ -145,7 +145,7 @@ func (e *events) emit(payload []byte) {
 	}
 }
 
-func (e *events) end(err error) {
+func (e *eventStream) end(err error) {
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		e.err = &failure{kind: tooLarge}
