@@ -1,33 +1,22 @@
 package backend
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
-	"sync"
+	"strings"
 
 	"github.com/coder/acp-go-sdk"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"vibed/agent/tools"
-	"vibed/internal/textfile"
 	"vibed/internal/version"
 )
 
 // serverName is how the agent knows the MCP server that has the check.
 const serverName = "vibed"
-
-// BridgeCommand is the hidden command of vibed that runs [Bridge], and BridgeVariable holds its address.
-const (
-	BridgeCommand  = "agent-bridge"
-	BridgeVariable = "VIBED_CHECK_URL"
-)
 
 // checkServer offers one tool, over streamable HTTP.
 func checkServer(run func(context.Context) (tools.Result, error)) http.Handler {
@@ -54,46 +43,32 @@ func checkFor(can acp.AgentCapabilities, url string) acp.McpServer {
 	}}
 }
 
-func bridgeProgram() string {
-	path, _ := os.Executable() // without it the agent says that the server does not start
-	return textfile.Resolve(path)
-}
-
-// Bridge is the check's server on standard input and output, inside the sandbox: it posts each line to url.
-func Bridge(ctx context.Context, url string, in io.Reader, out io.Writer) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	var posting sync.WaitGroup
-	defer posting.Wait()
-	defer cancel(nil)
-	var writing sync.Mutex
-	client := &http.Client{Transport: &http.Transport{}}
-	lines := bufio.NewScanner(in)
-	for lines.Buffer(nil, maxNoise); ctx.Err() == nil && lines.Scan(); {
-		line := bytes.Clone(lines.Bytes())
-		posting.Go(func() {
-			answer, err := post(ctx, client, url, line)
-			if writing.Lock(); err == nil && len(answer) > 0 {
-				_, err = fmt.Fprintf(out, "%s\n", answer)
-			}
-			if writing.Unlock(); err != nil {
-				cancel(err)
-			}
-		})
+// check is the tool that the agent calls. It sees the draft as it is now, with the user's latest edits.
+func (r *run) check(ctx context.Context) (tools.Result, error) {
+	r.working.Lock()
+	defer r.working.Unlock()
+	if r.done == nil {
+		return tools.Result{}, errors.New("the check runs only while you answer a message")
 	}
-	return errors.Join(lines.Err(), context.Cause(ctx))
-}
-
-func post(ctx context.Context, client *http.Client, url string, message []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(message))
+	defer r.heard()
+	within, cancel := context.WithCancel(r.prompt)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	r.done()
+	var result tools.Result
+	var failure error
+	// Work that ends at once only brings in the user's edits.
+	if done, err := r.Session.Work(within); err != nil {
+		failure = err
+	} else {
+		done()
+		result, failure = r.Check(within, nil)
+	}
+	done, err := r.Session.Work(context.WithoutCancel(within))
 	if err != nil {
-		return nil, err
+		r.fail(fmt.Errorf("cannot go on: %w", err))
+		return result, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	return bytes.TrimSpace(answer), err
+	r.done, result.Output = done, strings.TrimSpace(result.Output+"\n\n"+r.Session.Clashes())
+	return result, failure
 }

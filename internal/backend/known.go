@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -71,6 +72,9 @@ func knownAgents() map[string]known {
 		}},
 	}
 }
+
+// Known returns the names of the agents that need no settings.
+func Known() []string { return slices.Sorted(maps.Keys(knownAgents())) }
 
 func encode(value any) string {
 	text, _ := json.Marshal(value) // it holds only what JSON can

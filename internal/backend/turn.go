@@ -3,10 +3,8 @@ package backend
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -215,36 +213,6 @@ func usageOf(u *acp.Usage) model.Usage {
 	count := func(n *int64) int { return int(max(*cmp.Or(n, new(int64)), 0)) }
 	cached := count(u.CachedReadTokens)
 	return model.Usage{Input: count(&u.InputTokens) + cached + count(u.CachedWriteTokens), Cached: cached, Output: count(&u.OutputTokens)}
-}
-
-// check is the tool that the agent calls. It sees the draft as it is now, with the user's latest edits.
-func (r *run) check(ctx context.Context) (tools.Result, error) {
-	r.working.Lock()
-	defer r.working.Unlock()
-	if r.done == nil {
-		return tools.Result{}, errors.New("the check runs only while you answer a message")
-	}
-	defer r.heard()
-	within, cancel := context.WithCancel(r.prompt)
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	r.done()
-	var result tools.Result
-	var failure error
-	// Work that ends at once only brings in the user's edits.
-	if done, err := r.Session.Work(within); err != nil {
-		failure = err
-	} else {
-		done()
-		result, failure = r.Check(within, nil)
-	}
-	done, err := r.Session.Work(context.WithoutCancel(within))
-	if err != nil {
-		r.fail(fmt.Errorf("cannot go on: %w", err))
-		return result, err
-	}
-	r.done, result.Output = done, strings.TrimSpace(result.Output+"\n\n"+r.Session.Clashes())
-	return result, failure
 }
 
 func (r *run) heard() { r.lastHeard.Store(time.Now().UnixNano()) }
