@@ -31,15 +31,36 @@ func commands() []command {
 	}
 }
 
-func availableCommands() (available []sdk.AvailableCommand) {
-	for _, c := range commands() {
-		offered := sdk.AvailableCommand{Name: c.name, Description: c.about}
-		if c.hint != "" {
-			offered.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.hint}}
+// commandsUpdate offers the built-in commands, and then the custom ones.
+func commandsUpdate(custom []api.Command) sdk.SessionUpdate {
+	var available []sdk.AvailableCommand
+	add := func(name, about, hint string) {
+		offered := sdk.AvailableCommand{Name: name, Description: about}
+		if hint != "" {
+			offered.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: hint}}
 		}
 		available = append(available, offered)
 	}
-	return available
+	for _, c := range commands() {
+		add(c.name, c.about, c.hint)
+	}
+	for _, c := range custom {
+		add(c.Name, c.Description, c.Hint)
+	}
+	return sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: available}}
+}
+
+// offerCustom adds the custom commands to the editor's, if they have changed. They are prompts like any
+// other, which the daemon expands.
+func (s *session) offerCustom(c *client.Client) {
+	list, err := c.Commands(s.life)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil || slices.Equal(list.Commands, s.custom) {
+		return
+	}
+	s.custom = list.Commands
+	s.send(commandsUpdate(s.custom))
 }
 
 // commandIn leaves any other text that starts with a slash, such as a path, to the model.

@@ -119,6 +119,20 @@ func (s *session) release(ended event.Event) {
 	s.offer()
 }
 
+// carryOn moves a prompt to the turn that carries out its accepted plan, and reports whether there is one.
+func (s *session) carryOn(w *awaited) bool {
+	var next api.Turn
+	for _, t := range s.turns {
+		if w.planned && t.Session == string(s.id) {
+			next = t
+		}
+	}
+	if next.Turn != 0 {
+		w.Turn, w.planned = next.Turn, false
+	}
+	return next.Turn != 0
+}
+
 func (w *awaited) response(ended event.Event) (sdk.PromptResponse, error) {
 	response := sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}
 	if u := w.usage; u.Input+u.Output > 0 {

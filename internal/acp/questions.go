@@ -7,7 +7,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"vibed/internal/api"
 	"vibed/internal/event"
 	"vibed/internal/printable"
 )
@@ -60,27 +59,4 @@ func (s *session) elicit(ctx context.Context, a *approval, card sdk.ToolCallId) 
 	default:
 		s.unanswered(ctx, a, notAnswered)
 	}
-}
-
-// plan shows the to-do list. Its statuses have ACP's names.
-func (s *session) plan(todos []event.Todo) {
-	entries := make([]sdk.PlanEntry, len(todos))
-	for i, todo := range todos {
-		entries[i] = sdk.PlanEntry{Content: printable.Line(todo.Text), Status: sdk.PlanEntryStatus(todo.Status), Priority: sdk.PlanEntryPriorityMedium}
-	}
-	s.send(sdk.UpdatePlan(entries...))
-}
-
-// carryOn moves a prompt to the turn that carries out its accepted plan, and reports whether there is one.
-func (s *session) carryOn(w *awaited) bool {
-	var next api.Turn
-	for _, t := range s.turns {
-		if w.planned && t.Session == string(s.id) {
-			next = t
-		}
-	}
-	if next.Turn != 0 {
-		w.Turn, w.planned = next.Turn, false
-	}
-	return next.Turn != 0
 }

@@ -6,12 +6,8 @@ package acp
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"log"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -122,39 +118,4 @@ func (s *server) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse,
 
 func (s *server) DeleteSession(context.Context, sdk.DeleteSessionRequest) (sdk.DeleteSessionResponse, error) {
 	return sdk.DeleteSessionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionDelete)
-}
-
-// The codes of errors, from JSON-RPC and ACP.
-const (
-	codeParse          = -32700
-	codeInvalidRequest = -32600
-	codeInvalidParams  = -32602
-	codeInternal       = -32603
-	codeCancelled      = -32800
-	codeNotFound       = -32002
-)
-
-// refusal puts the cause in the error's message, which is what editors show.
-func refusal(err error) error {
-	code := codeInternal
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, context.Canceled):
-		code = codeCancelled
-	case api.NotFound.In(err):
-		code = codeNotFound
-	case api.Invalid.In(err) || api.BadSettings.In(err) || api.TooLarge.In(err):
-		code = codeInvalidParams
-	}
-	return sdk.NewRequestError(code, printable.Text(err.Error()), nil)
-}
-
-// answered is deferred by a handler. It makes a [refusal] of its error, and of a panic.
-func answered(err *error) {
-	if failure := recover(); failure != nil {
-		log.Printf("%v\n%s", failure, debug.Stack())
-		*err = fmt.Errorf("a bug in vibed ended the request: %v", failure)
-	}
-	*err = refusal(*err)
 }

@@ -91,7 +91,7 @@ func (s *session) join(ctx context.Context, c *client.Client, replay bool) error
 func (s *session) introduce() {
 	s.mu.Lock()
 	s.introduced = true
-	s.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: availableCommands()}})
+	s.send(commandsUpdate(nil))
 	if s.described.Problem != "" {
 		s.notice(sdk.NoticeSeverityError, s.described.Problem)
 	}

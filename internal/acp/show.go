@@ -49,7 +49,7 @@ func (s *session) show(e event.Event) {
 	case event.CheckRepair:
 		s.notice(sdk.NoticeSeverityInfo, fmt.Sprintf("The check failed, so the model repairs (round %d of %d).", e.Done, e.Total))
 	case event.TodoChanged:
-		s.plan(e.Todos)
+		s.showTodos(e.Todos)
 	case event.ApprovalSettled:
 		if w := s.awaited; w != nil && w.Turn == e.Turn && e.Kind == event.Plan {
 			w.planned = e.Decision.Allows()
@@ -127,6 +127,15 @@ func (s *session) finishStep(e event.Event) {
 		w.usage.Cached += e.Usage.Cached
 		w.usage.Output += e.Usage.Output
 	}
+}
+
+// showTodos sends the to-do list, which ACP calls a plan. Its statuses have ACP's names.
+func (s *session) showTodos(todos []event.Todo) {
+	entries := make([]sdk.PlanEntry, len(todos))
+	for i, todo := range todos {
+		entries[i] = sdk.PlanEntry{Content: printable.Line(todo.Text), Status: sdk.PlanEntryStatus(todo.Status), Priority: sdk.PlanEntryPriorityMedium}
+	}
+	s.send(sdk.UpdatePlan(entries...))
 }
 
 func (s *session) noticeOf(e event.Event) {
