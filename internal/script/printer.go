@@ -29,7 +29,7 @@ func (p *printer) print(e client.Event) error {
 		return err
 	}
 	defer p.conclude(e.Event)
-	if p.further(e.Event) {
+	if p.question(e.Event) || p.subagent(e.Event) {
 		return nil
 	}
 	switch e.Type {
@@ -50,6 +50,10 @@ func (p *printer) print(e client.Event) error {
 	case event.ToolFinished:
 		if e.Error {
 			p.progress("  %s", printable.Line(printable.Cut(gist(e.Event), 300)))
+		}
+	case event.TodoChanged:
+		for _, todo := range e.Todos {
+			p.progress("  %s", printable.Line(todo.String()))
 		}
 	case event.CheckStarted:
 		p.progress("> check: %s", printable.Line(printable.Cut(e.Summary, 500)))
@@ -81,6 +85,31 @@ func (p *printer) print(e client.Event) error {
 		p.progress("  %s, by %s", e.Decision, printable.Prose(e.By))
 	}
 	return nil
+}
+
+// question writes the model's question and what came of it, and reports whether the event was about one.
+func (p *printer) question(e event.Event) bool {
+	switch {
+	case e.Type == event.ApprovalOpened && e.Kind == event.Question:
+		p.progress("Waiting for an answer in another view.")
+		for _, option := range e.Options {
+			p.progress("  - %s", printable.Line(option))
+		}
+	case e.Type == event.ApprovalSettled && e.Kind == event.Question && e.Reason != "":
+		p.progress("  %s answered: %s", printable.Prose(e.By), printable.Line(printable.Cut(e.Reason, 500)))
+	case e.Type == event.ToolFinished && e.Tool == "ask_user" && !p.Wait && !e.Error:
+		p.progress("  Nobody is there to answer, so the model decides. With --wait you can answer in another view.")
+	default:
+		return false
+	}
+	return true
+}
+
+// heldUpBy tells of an approval, if it is that of a turn before the script's.
+func (p *printer) heldUpBy(open event.Event, turn int) {
+	if open.Turn < turn {
+		p.progress("Turn %d waits for an answer, which `vibed` can give: %s", open.Turn, printable.Line(open.Summary))
+	}
 }
 
 // note keeps what the end of the run reports, in either form of output.

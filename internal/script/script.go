@@ -1,5 +1,5 @@
 // Package script is the view behind `vibed run`: one turn, its answer on standard output, its
-// progress on standard error and its outcome as an exit status.
+// progress on standard error and its outcome as an exit status. It knows the daemon only by its calls and events.
 package script
 
 import (
@@ -12,7 +12,6 @@ import (
 	"vibed/internal/api"
 	"vibed/internal/client"
 	"vibed/internal/event"
-	"vibed/internal/printable"
 	"vibed/internal/rpc"
 )
 
@@ -99,13 +98,6 @@ func (r Run) sendTo(ctx context.Context, c *client.Client) (api.Receipt, error) 
 		m.Session, m.New = found.Session, false
 	}
 	return c.Send(ctx, m)
-}
-
-// heldUpBy tells of an approval, if it is that of a turn before the script's.
-func (p *printer) heldUpBy(open event.Event, turn int) {
-	if open.Turn < turn {
-		p.progress("Turn %d waits for an answer, which `vibed` can give: %s", open.Turn, printable.Line(open.Summary))
-	}
 }
 
 // send tries again if the daemon was just ending, in which case it has stored nothing.

@@ -1,4 +1,5 @@
-// Package tail is the view behind `vibed events`: the log as lines of JSON.
+// Package tail is the view behind `vibed events`: the log as lines of JSON. It knows the daemon only by
+// its calls and events.
 package tail
 
 import (

@@ -9,22 +9,9 @@ import (
 	"vibed/internal/printable"
 )
 
-// further writes to-do lists, questions and subagents, and reports whether the event was about one.
-func (p *printer) further(e event.Event) bool {
+// subagent writes what a subagent does, and reports whether the event was about one.
+func (p *printer) subagent(e event.Event) bool {
 	switch {
-	case e.Type == event.TodoChanged:
-		for _, todo := range e.Todos {
-			p.progress("  %s", printable.Line(todo.String()))
-		}
-	case e.Type == event.ApprovalOpened && e.Kind == event.Question:
-		p.progress("Waiting for an answer in another view.")
-		for _, option := range e.Options {
-			p.progress("  - %s", printable.Line(option))
-		}
-	case e.Type == event.ApprovalSettled && e.Kind == event.Question && e.Reason != "":
-		p.progress("  %s answered: %s", printable.Prose(e.By), printable.Line(printable.Cut(e.Reason, 500)))
-	case e.Type == event.ToolFinished && e.Tool == "ask_user" && !p.Wait && !e.Error:
-		p.progress("  Nobody is there to answer, so the model decides. With --wait you can answer in another view.")
 	case e.Type == event.ToolCalled && e.Tool == "subagent" && e.Parent == "":
 		p.aside()
 		p.subagents = append(p.subagents, e.Call)
