@@ -1,7 +1,5 @@
 package policy
 
-import "strings"
-
 const (
 	maxCommand = 128 << 10
 	maxDepth   = 100
@@ -129,17 +127,4 @@ func first(finding *string, clause string) {
 	if *finding == "" {
 		*finding = clause
 	}
-}
-
-// quoteWords names a simple command in a reason, by its start.
-func quoteWords(words []word) string {
-	const most = 4
-	var texts []string
-	for _, w := range words[:min(len(words), most)] {
-		texts = append(texts, w.text)
-	}
-	if len(words) > most {
-		texts = append(texts, "...")
-	}
-	return quote(strings.Join(texts, " "))
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"path"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -38,6 +39,47 @@ func (j *judge) at(s scope, dirs []string) scope {
 		s.dirs = dirs
 	}
 	return s
+}
+
+// changeFolder judges cd. No rule covers one that cannot be followed, since every later path
+// would be judged from the wrong place.
+func (j *judge) changeFolder(c call) outcome {
+	j.restrict(c.words)
+	args := c.words[1:]
+	if len(args) == 0 {
+		args = []word{{text: j.Home}}
+	}
+	if len(args) == 2 && args[0].text == "--" {
+		args = args[1:]
+	}
+	target := args[0].text
+	if len(args) > 1 || !args[0].literal() || target == "" || target[0] == '-' || c.pinned || len(c.settings) > 0 {
+		j.question(c.scope, "where "+quoteWords(c.words)+" leads cannot be followed")
+		return stay(c.scope)
+	}
+	var out outcome
+	for _, dir := range c.dirs {
+		spelled := join(dir, target)
+		if len(spelled) > maxPath || !j.spend(1) {
+			j.question(c.scope, "where "+quoteWords(c.words)+" leads cannot be followed")
+			return stay(c.scope)
+		}
+		// The shell drops "link/.." before it follows links, and does as the kernel would if that fails.
+		ends := []string{path.Clean(spelled)}
+		if physical := j.resolve(spelled); physical != j.resolve(ends[0]) {
+			ends = append(ends, physical)
+		}
+		for _, end := range ends {
+			if concern := j.look(dir, end); concern != "" {
+				j.object(c, concern, "")
+			}
+		}
+		out.ok = union(out.ok, ends)
+		if _, folder := j.Disk.Stat(spelled); !folder || len(ends) > 1 || j.change != "" {
+			out.failed = append(out.failed, dir)
+		}
+	}
+	return out
 }
 
 func (j *judge) list(statements []*syntax.Stmt, s scope) outcome {

@@ -5,11 +5,7 @@
 // waited for others is to be judged again before it runs.
 package policy
 
-import (
-	"path"
-	"strconv"
-	"strings"
-)
+import "path"
 
 // Policy judges calls in one workspace. Its methods may be called concurrently. Paths are absolute.
 type Policy struct {
@@ -82,42 +78,3 @@ func (p Policy) refer(clause string) Ruling {
 	}
 	return Ruling{Decision: Asked, Reason: sentence(clause)}
 }
-
-// sentence completes a clause, which begins with an ASCII letter or a quotation mark.
-func sentence(clause string) string {
-	return strings.ToUpper(clause[:1]) + clause[1:] + "."
-}
-
-// quote makes text from a model or a file fit to stand in a reason.
-func quote(text string) string {
-	const keep = 50
-	if len(text) > 2*keep+3 {
-		text = strings.ToValidUTF8(text[:keep]+"..."+text[len(text)-keep:], "")
-	}
-	return strconv.Quote(text)
-}
-
-// among reports whether name is one of the words in list. Lists are kept as text so that the
-// package builds no table when the program starts.
-func among(name, list string) bool {
-	if name == "" || !strings.Contains(list, name) {
-		return false
-	}
-	for entry := range strings.FieldsSeq(list) {
-		if entry == name {
-			return true
-		}
-	}
-	return false
-}
-
-// madeOf reports whether text is not empty and holds only the given characters.
-func madeOf(text, characters string) bool {
-	return text != "" && strings.Trim(text, characters) == ""
-}
-
-const (
-	digits    = "0123456789"
-	lowercase = "abcdefghijklmnopqrstuvwxyz"
-	letters   = lowercase + "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-)

@@ -4,15 +4,12 @@ package check
 
 import (
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"vibed/internal/textfile"
 )
 
 // A Plan is a check that was detected. Its Command is empty if nothing covers the files.
@@ -20,12 +17,6 @@ type Plan struct {
 	Command string   // for a shell at the workspace's root
 	Scope   string   // what it covers, in words
 	Tools   []string // such as "go test", sorted; a person agrees to these, whatever the scope
-}
-
-// A project is a workspace's files, by slash-separated paths from its root.
-type project struct {
-	root string
-	env  []string
 }
 
 // A suite is one folder's tests.
@@ -159,38 +150,4 @@ func quote(word string) string {
 		return quoted
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-func (p project) has(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(p.root, filepath.Join(parts...)))
-	return err == nil
-}
-
-// text is empty for a file that is missing or cannot be read.
-func (p project) text(parts ...string) string {
-	file, _ := textfile.Read(filepath.Join(p.root, filepath.Join(parts...)))
-	return file.Text
-}
-
-// holds reports whether a folder has a file that matches a pattern.
-func (p project) holds(dir, pattern string) bool {
-	entries, _ := os.ReadDir(filepath.Join(p.root, dir))
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		matches, _ := path.Match(pattern, entry.Name())
-		return matches
-	})
-}
-
-// above returns the first of names that lies in dir or a folder above it, from the root.
-func (p project) above(dir string, names ...string) string {
-	for ; ; dir = path.Dir(dir) {
-		for _, name := range names {
-			if p.has(dir, name) {
-				return path.Join(dir, name)
-			}
-		}
-		if dir == "." {
-			return ""
-		}
-	}
 }

@@ -37,6 +37,9 @@ func ParseFilter(globs string) (Filter, error) {
 	return f, nil
 }
 
+// Keeps reports whether the filter picks a file, named from the workspace's root.
+func (f Filter) Keeps(file string) bool { return f.keeps("", file) }
+
 // keeps takes a path from the folder that is searched. Models write globs from there and from the
 // workspace's root, which prefix leads from, so both count.
 func (f Filter) keeps(prefix, file string) bool {
