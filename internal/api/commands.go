@@ -1,9 +1,7 @@
 package api
 
-// CallCommands lists the custom commands: → Commands. One is run by sending "/NAME ARGUMENTS" as a message's text.
-const CallCommands = "commands"
-
-// Commands are those of the user's and the workspace's Markdown files, by name.
+// Commands are those of the user's and the workspace's Markdown files, by name. One is run by sending
+// "/NAME ARGUMENTS" as a message's text.
 type Commands struct {
 	Commands []Command `json:"commands"`
 	Problems []string  `json:"problems,omitempty"` // each names a file that is left out

@@ -20,6 +20,7 @@ const (
 	Stopping    Code = 6  // the daemon was asked to end, or was idle
 	Refused     Code = 7  // the handshake failed
 	Stale       Code = 8  // the buffer has left the edit's revision
+	Unconfirmed Code = 9  // an undo or a restore needs [Reversal.Yes]; the message is the question's reason
 	Broken      Code = 10 // the daemon ended of a fault, such as a full disk
 )
 

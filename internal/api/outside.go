@@ -6,14 +6,6 @@ import (
 	"vibed/internal/event"
 )
 
-// The calls for a view that speaks for a model of its own.
-const (
-	CallTool     = "tool"     // ToolCall → ToolReceipt
-	CallResult   = "result"   // ResultOf → Result
-	CallAudience = "audience" // → Audience
-	CallForm     = "form"     // a person is looking at an approval, for as long as this connection lasts
-)
-
 // A Tool is one of vibed's own, as an outside model is told of it.
 type Tool struct {
 	Name, Description string

@@ -1,12 +1,11 @@
 // Package event defines the entries of a workspace's log, as stored and as every view gets them.
-// docs/protocol.md is their reference. Fields and types are only ever added.
+// docs/protocol.md is their reference. Fields and types are only ever added. It knows neither how
+// events are stored nor who reads them.
 package event
 
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"strings"
 	"time"
 
 	"vibed/internal/model"
@@ -97,25 +96,9 @@ func (e *Event) Encode() ([]byte, error) {
 	return append(line, '}'), nil
 }
 
-// A Context is what the user was looking at when they sent a message. Lines count from 1.
-type Context struct {
-	Path        string       `json:"path"`
-	Line        int          `json:"line"`
-	EndLine     int          `json:"end_line"`
-	Selection   string       `json:"selection,omitempty"`
-	Excerpt     string       `json:"excerpt,omitempty"` // whole lines around the selection
-	ExcerptLine int          `json:"excerpt_line,omitempty"`
-	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
-}
-
-// A Diagnostic is a problem that the editor shows in a [Context]'s file.
-type Diagnostic struct {
-	Line     int    `json:"line"`
-	Severity string `json:"severity,omitempty"`
-	Source   string `json:"source,omitempty"`
-	Message  string `json:"message"`
-}
-
-func (d Diagnostic) String() string {
-	return fmt.Sprintf("line %d, %s: %s", d.Line, strings.TrimSpace(d.Source+" "+d.Severity), d.Message)
+// A Problem is a line of the project that a failed check names.
+type Problem struct {
+	Path    string `json:"path"` // from the root
+	Line    int    `json:"line"` // from 1
+	Message string `json:"message"`
 }

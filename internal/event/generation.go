@@ -1,19 +1,5 @@
 package event
 
-// The events about generations.
-const (
-	GenerationRecorded Type = "generation.recorded"
-	GenerationUndone   Type = "generation.undone"
-	GenerationRestored Type = "generation.restored"
-	GenerationNamed    Type = "generation.named"
-	GenerationLost     Type = "generation.lost"
-	BaselineProgress   Type = "baseline.progress"
-	// PreviewChanged has the preview's state, and the reason if that is failed. It belongs to no session.
-	PreviewChanged Type = "preview.changed"
-	// ModelTold is what vibed itself says to the model, before the turn's next message.
-	ModelTold Type = "model.told"
-)
-
 // Generation holds the fields of the events about generations.
 type Generation struct {
 	Name      string      `json:"name,omitempty"`
@@ -24,14 +10,6 @@ type Generation struct {
 	Unlanded  bool        `json:"unlanded,omitempty"` // a draft that is not, or not wholly, in the workspace
 	Done      int         `json:"done,omitempty"`
 	Total     int         `json:"total,omitempty"`
-}
-
-// Showing is the generation that a person was looking at when they typed a message.
-type Showing struct {
-	Number int      `json:"number"`
-	Title  string   `json:"title,omitempty"`
-	Files  []string `json:"files,omitempty"` // the first of them, if Total is more
-	Total  int      `json:"total,omitempty"`
 }
 
 // A Conflict is a file that kept the user's version, wholly or in part.

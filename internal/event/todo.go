@@ -2,9 +2,6 @@ package event
 
 import "fmt"
 
-// TodoChanged carries the session's whole to-do list, which replaces the last. An empty one clears it.
-const TodoChanged Type = "todo.changed"
-
 // A Todo is one item of a to-do list.
 type Todo struct {
 	Text   string `json:"text"`

@@ -1,13 +1,5 @@
 package event
 
-// The events of the loop, beside those of a plain step.
-const (
-	// ReasoningDelta is a piece of what step.finished repeats whole.
-	ReasoningDelta Type = "reasoning.delta"
-	// Compacted replaces the model's history with its Kept and its Text, which is the summary.
-	Compacted Type = "history.compacted"
-)
-
 // Loop holds the fields about the model's history and its window.
 type Loop struct {
 	// Parent keeps an event out of the session's history. It is the id of the call that a subagent

@@ -1,6 +1,20 @@
 package event
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
+
+// VerdictLine says what the check made of a turn that has completed. It is empty if no file changed.
+func (e *Event) VerdictLine() string {
+	switch {
+	case e.State != Completed || (e.Verdict == Unchecked && e.Reason == ""):
+		return ""
+	case e.Verdict == Unchecked:
+		return "Unchecked: " + strings.TrimSuffix(e.Reason, ".") + "."
+	}
+	return strings.TrimSpace("The check " + e.Verdict + " (" + e.Scope + "). " + e.Reason)
+}
 
 // UsageLine says what a step or a turn has spent, or nothing if its provider did not tell.
 func (e *Event) UsageLine() string {
