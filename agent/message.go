@@ -57,13 +57,6 @@ func withContext(text string, c *event.Context) string {
 
 // fenced uses a fence that is longer than any in the text, so that the text cannot end it.
 func fenced(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
+	fence := printable.Fence(text)
 	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n"
 }

@@ -93,7 +93,7 @@ func (c *composition) attach(uri, text string) {
 		c.message.Context = &event.Context{Path: name, Line: 1, EndLine: strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1, Selection: text}
 		return
 	}
-	fence := fenceFor(text)
+	fence := printable.Fence(text)
 	fmt.Fprintf(&c.attachments, "\n\n%s:\n%s\n%s\n%s", name, fence, strings.TrimSuffix(text, "\n"), fence)
 }
 

@@ -25,17 +25,6 @@ func escaped(text string) string {
 
 // fenced returns a block of code that no text can end early.
 func fenced(language, text string) string {
-	fence := fenceFor(text)
+	fence := printable.Fence(text)
 	return fence + language + "\n" + strings.TrimSuffix(printable.Text(text), "\n") + "\n" + fence
-}
-
-func fenceFor(text string) string {
-	longest, run := 2, 0
-	for _, b := range []byte(text) {
-		if run++; b != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", longest+1)
 }

@@ -126,7 +126,7 @@ func (d document) images(e event.Event) {
 
 func (d document) code(language, text string) {
 	if text = strings.Trim(printable.Text(text), "\n"); text != "" {
-		fence := ticks(text, 3)
+		fence := printable.Fence(text)
 		d.block("%s%s\n%s\n%s", fence, language, text, fence)
 	}
 }
@@ -134,23 +134,11 @@ func (d document) code(language, text string) {
 // span returns a text as inline code.
 func span(text string) string {
 	text = printable.Line(text)
-	fence := ticks(text, 1)
+	fence := printable.Backticks(text)
 	if len(fence) > 1 {
 		text = " " + text + " "
 	}
 	return fence + text + fence
-}
-
-// ticks returns a run of backticks that is longer than any in a text.
-func ticks(text string, least int) string {
-	run := 0
-	for _, b := range []byte(text) {
-		if run++; b != '`' {
-			run = 0
-		}
-		least = max(least, run+1)
-	}
-	return strings.Repeat("`", least)
 }
 
 func escape(text string) string {

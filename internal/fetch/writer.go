@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"vibed/internal/printable"
 )
 
 // A writer lays out text. It holds back breaks, spaces and opening marks until a word follows them, so
@@ -96,14 +98,7 @@ func (w *writer) code(text, language string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
+	fence := printable.Fence(text)
 	w.gap(2)
 	w.put(strings.ReplaceAll(fence+language+"\n"+strings.Trim(text, "\n")+"\n"+fence, "\n", "\n"+w.margin))
 	w.gap(2)

@@ -14,6 +14,9 @@ func TestNothingIsLeftToObey(t *testing.T) {
 		{"line", Line("ls\nrm\ta\n"), "ls ⏎ rm a"},
 		{"prose", Prose("One.\n\n  Two.\n"), "One. Two."},
 		{"cut", Cut("éééééé", 4), "ééé…"},
+		{"usual fence", Fence("a `b`"), "```"},
+		{"longer fence", Fence("``\n````go\n`"), "`````"},
+		{"backticks", Backticks("a") + " " + Backticks("`a`"), "` ``"},
 		{"fits", Cut("éééé", 4), "éééé"},
 	} {
 		if c.got != c.want {
