@@ -53,10 +53,8 @@ func (a *arguments) target(files Files) target {
 }
 
 func targetAt(files Files, path string) target {
-	if name, err := filepath.Rel(files.Root(), path); err == nil && filepath.IsLocal(name) {
-		return target{files, path, name}
-	}
-	return target{files, path, path}
+	name, _ := textfile.Relative(files.Root(), path)
+	return target{files, path, name}
 }
 
 // preview returns the diff that revise would make, or nothing if it would fail.

@@ -54,7 +54,7 @@ func selection(ctx context.Context, c *client.Client, args []string, sel api.Sel
 	if sel.File != "" {
 		dir, base := filepath.Split(sel.File)
 		path := filepath.Join(textfile.Resolve(dir), base)
-		if name, err := filepath.Rel(c.Welcome.Workspace, path); err == nil && filepath.IsLocal(name) {
+		if name, inside := textfile.Relative(c.Welcome.Workspace, path); inside {
 			sel.File = name
 		}
 	}

@@ -67,10 +67,7 @@ func (p *project) name(path string) (name string, inside bool) {
 	if !filepath.IsAbs(path) {
 		return path, true
 	}
-	if name, err := filepath.Rel(p.root, path); err == nil && filepath.IsLocal(name) {
-		return name, true
-	}
-	return path, false
+	return textfile.Relative(p.root, path)
 }
 
 // ready starts the daemon if need be, and returns once its events are followed.

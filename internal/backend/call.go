@@ -16,6 +16,7 @@ import (
 	"vibed/internal/api"
 	"vibed/internal/event"
 	"vibed/internal/printable"
+	"vibed/internal/textfile"
 	"vibed/policy"
 )
 
@@ -111,11 +112,8 @@ func quote(word string) string {
 
 // name is a path as the user would give it.
 func (s site) name(path string) string {
-	path = filepath.Clean(s.outward(path))
-	if relative, err := filepath.Rel(s.root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
+	name, _ := textfile.Relative(s.root, filepath.Clean(s.outward(path)))
+	return name
 }
 
 func (c *call) paths() (paths []string) {

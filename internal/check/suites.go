@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"vibed/internal/environ"
+	"vibed/internal/textfile"
 )
 
 // goSuite narrows to the package that holds the file, or whose test data it is.
@@ -22,8 +23,8 @@ func (p project) goSuite(dir, file string) (suite, bool) {
 	pkg, _, _ := strings.Cut("/"+path.Dir(file)+"/", "/testdata/")
 	pkg = path.Clean("./" + pkg)
 	if file != "." && !among(path.Base(file), "go.mod go.sum") && p.holds(pkg, "*.go") {
-		if inside, err := filepath.Rel(dir, pkg); err == nil && filepath.IsLocal(inside) {
-			s.targets = []string{strings.TrimSuffix("./"+inside, "/.")}
+		if name, inside := textfile.Relative(dir, pkg); inside {
+			s.targets = []string{strings.TrimSuffix("./"+name, "/.")}
 		}
 	}
 	return s, true

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
+	"vibed/internal/textfile"
 	"vibed/internal/tree"
 )
 
@@ -54,10 +54,8 @@ func (s Scope) walk() tree.Walk {
 
 // name returns a path as the user would write it.
 func (s Scope) name(path string) string {
-	if name, err := filepath.Rel(s.Root, path); err == nil && filepath.IsLocal(name) {
-		return name
-	}
-	return path
+	name, _ := textfile.Relative(s.Root, path)
+	return name
 }
 
 // prefix returns what stands before the names of a folder's files.

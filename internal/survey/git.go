@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"vibed/internal/environ"
+	"vibed/internal/textfile"
 	"vibed/policy"
 )
 
@@ -148,11 +149,8 @@ func (d disk) takesSettings(file string) string {
 
 // show quotes a path for a reason.
 func (d disk) show(path string) string {
-	path = d.Resolve(path)
-	if relative, err := filepath.Rel(d.Resolve(d.root), path); err == nil && filepath.IsLocal(relative) {
-		path = relative
-	}
-	return fmt.Sprintf("%.100q", path)
+	name, _ := textfile.Relative(d.Resolve(d.root), d.Resolve(path))
+	return fmt.Sprintf("%.100q", name)
 }
 
 // from leaves ".." in place, since what it means depends on the links before it.

@@ -72,8 +72,8 @@ func executable(file string) bool {
 }
 
 func (d disk) inside(path string) bool {
-	relative, err := filepath.Rel(d.Resolve(d.root), d.Resolve(path))
-	return err == nil && filepath.IsLocal(relative)
+	_, inside := textfile.Relative(d.Resolve(d.root), d.Resolve(path))
+	return inside
 }
 
 // command prepares a program that is installed outside the workspace, or returns nil.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"sync"
 
 	"vibed/internal/textfile"
@@ -34,10 +33,8 @@ func (f *Files) Root() string { return f.workspace.root }
 
 // Name returns a path as the user would write it: from the root, if it lies inside.
 func (f *Files) Name(path string) string {
-	if name, err := filepath.Rel(f.Root(), path); err == nil && filepath.IsLocal(name) {
-		return name
-	}
-	return path
+	name, _ := textfile.Relative(f.Root(), path)
+	return name
 }
 
 // Read returns a file's text.
