@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"vibed/internal/event"
+	"vibed/internal/output"
 	"vibed/internal/sandbox"
 )
 
@@ -135,22 +136,22 @@ func tally(events []byte) (o outcome) {
 const testLimit = 2 * time.Minute
 
 // judge runs the hidden test. That runs the model's code, so it needs a sandbox as the turn did.
-func (b *bench) judge(ctx context.Context, t task) (passed bool, said []byte, err error) {
+func (b *bench) judge(ctx context.Context, t task) (passed bool, said string, err error) {
 	work := b.path("work")
 	if err := t.lay("hidden", work); err != nil {
-		return false, nil, err
+		return false, "", err
 	}
 	spec := sandbox.Spec{Root: work, Env: b.env, State: b.path("judge"), Shared: b.path("shared")}
 	name, _, why := sandbox.Pick(ctx, spec)
 	box, err := sandbox.Open(name, spec)
 	if err != nil {
-		return false, nil, fmt.Errorf("the hidden test needs a sandbox: %s", cmp.Or(why, err.Error()))
+		return false, "", fmt.Errorf("the hidden test needs a sandbox: %s", cmp.Or(why, err.Error()))
 	}
 	defer box.Close()
-	var output ending
-	process, err := box.Start(ctx, sandbox.Command{Script: t.Test, Dir: work, Env: b.env, Output: &output})
+	printed := &output.Tail{Size: 64 << 10}
+	process, err := box.Start(ctx, sandbox.Command{Script: t.Test, Dir: work, Env: b.env, Output: printed})
 	if err != nil {
-		return false, nil, err
+		return false, "", err
 	}
 	select {
 	case <-process.Exited():
@@ -159,14 +160,6 @@ func (b *bench) judge(ctx context.Context, t task) (passed bool, said []byte, er
 	}
 	err = process.Stop()
 	exit := process.Exit()
-	return exit.Code == 0 && exit.Signal == "" && exit.Err == nil, output, cmp.Or(ctx.Err(), err, exit.Err)
-}
-
-// An ending keeps the last of what is written to it.
-type ending []byte
-
-func (e *ending) Write(data []byte) (int, error) {
-	*e = append(*e, data...)
-	*e = (*e)[max(0, len(*e)-64<<10):]
-	return len(data), nil
+	said, _ = printed.End()
+	return exit.Code == 0 && exit.Signal == "" && exit.Err == nil, said, cmp.Or(ctx.Err(), err, exit.Err)
 }

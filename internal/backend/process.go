@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"vibed/internal/config"
 	"vibed/internal/environ"
+	"vibed/internal/output"
 	"vibed/internal/printable"
 	"vibed/internal/sandbox"
 )
@@ -57,7 +57,7 @@ func (a *Agent) start(ctx context.Context, place Place, desk *desk, fail func(er
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		spec.Pass, command.Env = append(spec.Pass, name), environ.Set(command.Env, name, own[name])
 	}
-	p := &process{stderr: &tail{flooded: func() { fail(errors.New("wrote more than 64 MiB to its standard error")) }}}
+	p := &process{stderr: &tail{Tail: output.Tail{Size: maxTail}, flooded: func() { fail(errors.New("wrote more than 64 MiB to its standard error")) }}}
 	if p.box, err = sandbox.Open(place.Sandbox, spec); err != nil {
 		return nil, err
 	}
@@ -137,32 +137,25 @@ func (p *process) fate() error {
 
 // A tail keeps the end of what an agent wrote beside the protocol.
 type tail struct {
+	output.Tail
 	flooded func()
-
-	mu    sync.Mutex
-	text  []byte
-	total int
 }
 
 // maxTail is far more than is shown, so that no key in what is shown was cut in two before it could be hidden.
 const maxTail = 8 << 10
 
 func (t *tail) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, data[max(len(data)-maxTail, 0):]...)
-	t.text = t.text[max(len(t.text)-maxTail, 0):]
-	if t.total += len(data); t.total > maxStderr {
+	n, err := t.Tail.Write(data)
+	if t.Written() > maxStderr {
 		t.flooded()
 	}
-	return len(data), nil
+	return n, err
 }
 
 // lastLines is for the end of a message. hide takes the keys out.
 func (t *tail) lastLines(hide func(string) string) (text string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	lines := slices.DeleteFunc(strings.Split(hide(string(t.text)), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	end, _ := t.End()
+	lines := slices.DeleteFunc(strings.Split(hide(end), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	lines = slices.Compact(lines)
 	for _, line := range lines[max(len(lines)-8, 0):] {
 		text += "\n  " + printable.Line(printable.Cut(strings.TrimSpace(line), 200))

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"vibed/internal/output"
 	"vibed/internal/sandbox"
 )
 
@@ -171,7 +172,7 @@ func (a *App) run(ctx context.Context) error {
 	if a.answers(ctx) {
 		return fmt.Errorf("another program already listens on port %d", a.Port)
 	}
-	command, printed := a.Command, &tail{}
+	command, printed := a.Command, &output.Tail{Size: 2000}
 	command.Output = printed
 	process, err := a.Box.Start(ctx, command)
 	if err != nil {
@@ -184,7 +185,7 @@ func (a *App) run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-process.Done():
-			return errors.New(strings.TrimSpace(ending(process.Exit()) + "\n" + printed.String()))
+			return errors.New(strings.TrimSpace(ending(process.Exit()) + "\n" + lastLines(printed)))
 		case <-a.nudged:
 			if a.takeRestart() || a.Status().State == Failed {
 				return nil
@@ -204,7 +205,7 @@ func (a *App) run(ctx context.Context) error {
 				began = time.Now() // it may be restarting by itself
 				a.set(Status{State: Starting})
 			case state == Starting && time.Since(began) > patience:
-				a.set(Status{Failed, strings.TrimSpace(fmt.Sprintf("nothing listens on port %d\n%s", a.Port, printed))})
+				a.set(Status{Failed, strings.TrimSpace(fmt.Sprintf("nothing listens on port %d\n%s", a.Port, lastLines(printed)))})
 			}
 			probe = time.After(min(10*time.Millisecond+time.Since(began)/10, time.Second))
 		}
@@ -232,4 +233,13 @@ func ending(exit sandbox.Exit) string {
 		return "the command was killed by " + exit.Signal
 	}
 	return fmt.Sprintf("the command ended with status %d", exit.Code)
+}
+
+// lastLines leaves out a first line whose start is gone.
+func lastLines(printed *output.Tail) string {
+	text, cut := printed.End()
+	if _, rest, found := strings.Cut(text, "\n"); cut && found {
+		text = rest
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
