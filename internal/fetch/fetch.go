@@ -52,7 +52,7 @@ func (r Refusal) Error() string { return "Denied: the gateway blocked " + string
 
 // Get sends no cookie, credential or referrer.
 func (c Client) Get(ctx context.Context, address string) (Page, error) {
-	if !strings.Contains(address, "://") {
+	if scheme, _, found := strings.Cut(address, "://"); !found || strings.ContainsAny(scheme, "/?#") {
 		address = "https://" + address
 	}
 	at, err := url.Parse(address)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -102,5 +103,22 @@ func TestAPageThatNeverEndsIsGivenUp(t *testing.T) {
 	client.Patience, client.Waiting = time.Second, func() bool { stop(); return true }
 	if got := outcome(client.Get(ctx, address)); got != "error: context canceled" {
 		t.Errorf("after a stop: %s", got)
+	}
+}
+
+func TestAnAddressWithoutASchemeGetsHTTPS(t *testing.T) {
+	for given, want := range map[string]string{
+		"docs.invalid/a":                           "https://docs.invalid/a",
+		"docs.invalid:8443":                        "https://docs.invalid:8443",
+		"archive.invalid/2020/http://docs.invalid": "https://archive.invalid/2020/http://docs.invalid",
+		"docs.invalid?next=https://other.invalid":  "https://docs.invalid?next=https://other.invalid",
+		"docs.invalid#https://other.invalid":       "https://docs.invalid#https://other.invalid",
+		"http://docs.invalid/?to=https://x":        "http://docs.invalid/?to=https://x",
+	} {
+		// The fetch ends at the address that it would ask for.
+		c := Client{Vet: func(at *url.URL) error { return errors.New(at.String()) }, Patience: time.Minute, Waiting: func() bool { return false }}
+		if got := outcome(c.Get(t.Context(), given)); got != "error: "+want {
+			t.Errorf("%s: got %s, want %s", given, got, want)
+		}
 	}
 }
