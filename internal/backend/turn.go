@@ -211,8 +211,8 @@ func usageOf(u *acp.Usage) model.Usage {
 		return model.Usage{}
 	}
 	count := func(n *int64) int { return int(max(*cmp.Or(n, new(int64)), 0)) }
-	cached := count(u.CachedReadTokens)
-	return model.Usage{Input: count(&u.InputTokens) + cached + count(u.CachedWriteTokens), Cached: cached, Output: count(&u.OutputTokens)}
+	cached, written := count(u.CachedReadTokens), count(u.CachedWriteTokens)
+	return model.Usage{Input: count(&u.InputTokens) + cached + written, Cached: cached, CacheWrite: written, Output: count(&u.OutputTokens)}
 }
 
 func (r *run) heard() { r.lastHeard.Store(time.Now().UnixNano()) }
