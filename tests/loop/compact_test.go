@@ -258,6 +258,23 @@ func TestManyImagesAreCompactedAway(t *testing.T) {
 	same(t, "images after", len(env.Heard().Images()), 3)
 }
 
+func TestGuestsDoNotReadACompaction(t *testing.T) {
+	t.Parallel()
+	env := Start(t, nil)
+	env.Model.Summarize(scripted.Say("The password is swordfish."))
+	env.Want(0, "run", "Task.")
+	view, panel := env.Attach("tester"), env.Status()
+	for token, want := range map[string]int{panel.GuestToken: 403, panel.Token: 200} {
+		status, _, _ := request(t, "POST", panel.URL+"/api/compact?token="+token, Object{})
+		same(t, "status", status, want)
+	}
+	view.WantEnd(2, event.Completed)
+	for token, want := range map[string]bool{panel.GuestToken: false, panel.Token: true} {
+		_, _, thread := request(t, "GET", panel.URL+"/api/thread?token="+token, nil)
+		same(t, "the summary is shown", strings.Contains(thread, "swordfish"), want)
+	}
+}
+
 func residentKiB(pid int) int {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, rest, _ := strings.Cut(string(status), "RssAnon:")

@@ -4,6 +4,8 @@ package loop_test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,4 +69,18 @@ func crash(view *View, env *Env) {
 		_, err := view.State(env.Context())
 		return err != nil
 	})
+}
+
+func request(t *testing.T, method, address string, body any) (status int, kind, text string) {
+	t.Helper()
+	data, err := json.Marshal(body)
+	Must(t, err)
+	r, err := http.NewRequestWithContext(t.Context(), method, address, bytes.NewReader(data))
+	Must(t, err)
+	response, err := http.DefaultClient.Do(r)
+	Must(t, err)
+	defer response.Body.Close()
+	data, err = io.ReadAll(response.Body)
+	Must(t, err)
+	return response.StatusCode, response.Header.Get("Content-Type"), string(data)
 }

@@ -27,3 +27,22 @@ func TestACheckThatNamesTheWorkspaceIsNotTriedOnACopy(t *testing.T) {
 	env.Configure("repairs = 0\n")
 	Lacks(t, env.Want(3, "run", "--check", "test ! -e "+env.Path("c.txt"), "go").Stderr, "failing before")
 }
+
+func TestEditsDuringADraftsCheckAreNamed(t *testing.T) {
+	t.Parallel()
+	for typed, want := range map[string]string{
+		"one\n2\n3\n4\nmine\n": "has not seen your latest edits to a.txt",
+		"mine\n2\n3\n4\n":      `"unlanded":true,"reason":""}`,
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			env := Start(t, Files{"a.txt": "one\n2\n3\n4\n"}, Edit("a.txt", "one", "1"))
+			run := env.Spawn(env.Command("run", "--json", "--draft", "--check", "touch ~/began; until [ -e ~/go ]; do sleep 0.01; done", "Do it."))
+			env.AwaitFile(env.Home + "/began")
+			env.Write("a.txt", typed)
+			env.Write(env.Home+"/go", "")
+			Contains(t, run.Wait().Stdout, want)
+			Contains(t, env.Read("a.txt"), "mine")
+		})
+	}
+}

@@ -1,5 +1,5 @@
-// Package extras_test uses rules, skills, custom commands and hooks through the built program.
-package extras_test
+// Package custom_test uses rules, skills, custom commands and hooks through the built program.
+package custom_test
 
 import (
 	"os"

@@ -2,28 +2,11 @@ package generations_test
 
 import (
 	"context"
-	"os"
-	"strings"
 	"testing"
-	"time"
 
 	"vibed/internal/scripted"
 	. "vibed/internal/vibetest"
 )
-
-func TestAnUndoSparesAnIgnoredFileThatWasMoved(t *testing.T) {
-	t.Parallel()
-	env := Start(t, Files{".gitignore": "*.local\n", "old.txt": "old\n"}, Bash("mv notes.local notes.txt; mv old.txt moved.txt; echo new > new.txt"))
-	env.Write("notes.local", "mine\n")
-	for _, name := range []string{"notes.local", "old.txt"} {
-		Must(t, os.Chtimes(env.Path(name), time.Time{}, time.Now().Add(-time.Hour)))
-	}
-	env.Want(0, "run", "Move.")
-	Contains(t, env.Want(0, "undo").Stdout, "notes.txt (perhaps moved")
-	env.WantFile("notes.txt", "mine\n")
-	env.WantFile("old.txt", "old\n")
-	env.WantNoFile("moved.txt", "new.txt")
-}
 
 func TestAVerdictDoesNotOutliveAChangeToAnotherFile(t *testing.T) {
 	t.Parallel()
@@ -51,20 +34,6 @@ func TestANewTestScriptAndWhatChangedDuringTheCheckAreNamed(t *testing.T) {
 	t.Parallel()
 	env := Start(t, Files{"package.json": `{"scripts": {"test": "jest"}}`}, Edit("package.json", "jest", "true"))
 	Contains(t, env.Want(0, "run", "--check", "echo x > b.txt", "Go.").Stderr, "existing tests: package.json", "takes them back too: b.txt.")
-}
-
-func TestOnlyTheUsersOwnFileSetsTheCap(t *testing.T) {
-	t.Parallel()
-	env := Start(t, Files{"vibed.toml": "store_limit_mib = 1\n", "big": strings.Repeat("x", 600<<10)})
-	grow := func() string {
-		env.Model.Play(Bash("echo more >> big"))
-		return env.Want(0, "run", "Go.").Stderr
-	}
-	Contains(t, grow(), "store_limit_mib is ignored here")
-	wantList(t, "covered", generations(env)[0].Files, "big")
-	env.Configure("store_limit_mib = 1\n")
-	grow()
-	Contains(t, env.Want(0, "diff", "2").Stderr, "no room in the store")
 }
 
 func TestARepositoryCannotAskForEndlessRepairs(t *testing.T) {

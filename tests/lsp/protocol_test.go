@@ -1,4 +1,4 @@
-package editor_test
+package lsp_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package extras_test
+package custom_test
 
 import (
 	"os"
