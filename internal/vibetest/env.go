@@ -85,44 +85,6 @@ func broken(stderr string) bool {
 	return strings.Contains(stderr, "DATA RACE") || strings.Contains(stderr, "[running]:")
 }
 
-// Must ends the test if there is an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// Until waits for what no event announces, such as a file or a process's end.
-func Until(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting for %s", what)
-		}
-	}
-}
-
-// Contains fails the test for each part that text lacks.
-func Contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.4000s", part, text)
-		}
-	}
-}
-
-// Lacks fails the test for each part that text has.
-func Lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%.4000s", part, text)
-		}
-	}
-}
-
 // Setenv sets a variable for what is started from now on. An empty value removes it.
 func (e *Env) Setenv(name, value string) {
 	if e.Vars = environ.Set(e.Vars, name, value); value == "" {

@@ -57,7 +57,7 @@ func TestAnAllowedPageIsReadOverTLSAndAudited(t *testing.T) {
 	Must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: docs.Certificate().Raw}), 0o600))
 	env.Setenv("SSL_CERT_FILE", authority)
 	env.Want(0, "run", "--mode", "plan", "Go.")
-	same(t, "the page", env.Heard().Results()[0], "# Manual\n\nCall `open`, then [go on](/next).")
+	Same(t, "the page", env.Heard().Results()[0], "# Manual\n\nCall `open`, then [go on](/next).")
 	Contains(t, env.Want(0, "audit").Stdout, docs.host, "/manual")
 
 	// Not even the view that starts the daemon lends its authorities to another.
@@ -74,7 +74,7 @@ func TestAScriptIsToldOfAHostThatWouldAsk(t *testing.T) {
 	env := start(t, nil, fetch(docs.URL))
 	Contains(t, env.Want(0, "run", "Go.").Stderr, docs.host)
 	Contains(t, env.Heard().Results()[0], "Denied")
-	same(t, "requests", docs.hits.Load(), 0)
+	Same(t, "requests", docs.hits.Load(), 0)
 }
 
 func TestEachHostOfARedirectAsks(t *testing.T) {
@@ -83,20 +83,20 @@ func TestEachHostOfARedirectAsks(t *testing.T) {
 	view := env.Attach("test")
 	turn := view.Say("Go.")
 	opened := view.Await(event.ApprovalOpened, 1)
-	same(t, "the approval", string(opened.Kind)+" "+opened.Rule, "network "+first.host)
-	same(t, "requests before the answer", first.hits.Load(), 0)
+	Same(t, "the approval", string(opened.Kind)+" "+opened.Rule, "network "+first.host)
+	Same(t, "requests before the answer", first.hits.Load(), 0)
 	answer(env, view, 1, event.Allow, "")
 	Contains(t, answer(env, view, 2, event.AllowRule, "").Reason, second.URL+"/moved")
 	answer(env, view, 3, event.Deny, "Not that one.")
 	view.WantEnd(turn, event.Completed)
 	Contains(t, env.Heard().Results()[0], "Redirected to "+second.URL+"/moved", "Call `open`")
 	Contains(t, env.Heard().Results()[1], "Denied", third.host, "Not that one.")
-	same(t, "the call being denied", view.Await(event.ToolFinished, 2).Denied, true)
+	Same(t, "the call being denied", view.Await(event.ToolFinished, 2).Denied, true)
 
 	env.Model.Play(fetch(second.URL), fetch(first.URL))
 	Contains(t, env.Want(0, "run", "Go.").Stderr, "Denied:\n  connect to "+first.host)
 	Contains(t, env.Heard().Results()[0], "Call `open`")
-	same(t, "the requests", fmt.Sprint(first.hits.Load(), second.hits.Load(), third.hits.Load()), "2 2 0")
+	Same(t, "the requests", fmt.Sprint(first.hits.Load(), second.hits.Load(), third.hits.Load()), "2 2 0")
 }
 
 func TestAnAllowedNameDoesNotLeadToThisMachine(t *testing.T) {
@@ -106,7 +106,7 @@ func TestAnAllowedNameDoesNotLeadToThisMachine(t *testing.T) {
 	allowHosts(env, name)
 	env.Want(0, "run", "Go.")
 	Contains(t, env.Heard().Results()[0], "resolves to a loopback address")
-	same(t, "the requests", local.hits.Load(), 0)
+	Same(t, "the requests", local.hits.Load(), 0)
 }
 
 func TestNoAddressCarriesAKey(t *testing.T) {
@@ -121,10 +121,10 @@ func TestNoAddressCarriesAKey(t *testing.T) {
 		env.Model.Play(fetch(docs.URL + "/?q=" + form))
 	}
 	env.Want(0, "run", "Go.")
-	same(t, "the results", len(env.Heard().Results()), len(forms)+1)
+	Same(t, "the results", len(env.Heard().Results()), len(forms)+1)
 	for _, result := range env.Heard().Results() {
 		Contains(t, result, "the address holds a key")
 	}
-	same(t, "the requests", docs.hits.Load(), 1)
+	Same(t, "the requests", docs.hits.Load(), 1)
 	Lacks(t, env.Want(0, "audit").Stdout, Key)
 }

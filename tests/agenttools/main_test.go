@@ -67,10 +67,3 @@ func answer(env *Env, view *View, nth int, decision event.Answer, reason string)
 	Must(env.T, err)
 	return opened
 }
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}

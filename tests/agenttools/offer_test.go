@@ -23,17 +23,17 @@ func TestOnlyWhatCanBeUsedIsOffered(t *testing.T) {
 		view.WantEnd(view.Say("Go."), event.Completed)
 	}
 	say()
-	same(t, "with a person", offered(env), "todo ask_user subagent fetch")
+	Same(t, "with a person", offered(env), "todo ask_user subagent fetch")
 	env.Want(0, "run", "Go.")
-	same(t, "with a script", offered(env), "todo ask_user subagent fetch")
+	Same(t, "with a script", offered(env), "todo ask_user subagent fetch")
 	env.Want(0, "run", "--mode", "plan", "--wait", "Go.")
-	same(t, "in a script's plan", offered(env), "todo ask_user subagent")
+	Same(t, "in a script's plan", offered(env), "todo ask_user subagent")
 	env.Setenv("VIBED_MODE", "plan")
 	say()
-	same(t, "in plan mode", offered(env), "todo ask_user subagent propose_plan")
+	Same(t, "in plan mode", offered(env), "todo ask_user subagent propose_plan")
 	env.Setenv("VIBED_CONTEXT_WINDOW", "8000")
 	say()
-	same(t, "in a small window", offered(env), "propose_plan")
+	Same(t, "in a small window", offered(env), "propose_plan")
 }
 
 func TestAllOfThemAddLittleToTheFirstRequest(t *testing.T) {
@@ -42,7 +42,7 @@ func TestAllOfThemAddLittleToTheFirstRequest(t *testing.T) {
 	env.Setenv("VIBED_MODE", "plan")
 	view := env.Attach("test")
 	view.WantEnd(view.Say("Go."), event.Completed)
-	same(t, "the tools", offered(env), strings.Join(further, " "))
+	Same(t, "the tools", offered(env), strings.Join(further, " "))
 	var request struct{ Tools []json.RawMessage }
 	Must(t, json.Unmarshal(env.Heard().Body, &request))
 	added := len("Give a plan through propose_plan, not as text.\\n")

@@ -35,7 +35,7 @@ func TestThePanelAnswersQuestions(t *testing.T) {
 	page, guest := browse(t, panel.Link(panel.Token)), browse(t, panel.Link(panel.GuestToken))
 	page.Say("Add a cache.")
 	guest.Await(browsertest.Card("Waiting for the owner"))
-	same(t, "the guest's controls", guest.Count(".approval :is(button, textarea)"), 0)
+	Same(t, "the guest's controls", guest.Count(".approval :is(button, textarea)"), 0)
 	inspect(t, page, "question")
 	page.Answer("<b>cache</b>", "SQLite")
 	page.Fill(browsertest.Card("Any notes?")+" >> textarea", "Keep it small.")
@@ -68,7 +68,7 @@ func TestThePanelHandsOverAPlan(t *testing.T) {
 	page.Click(".consultation summary:has-text('Add a greeting')")
 	page.AwaitThread("Leave the rest alone.")
 	inspect(t, page, "planned")
-	same(t, "the work being done", env.Exists("made"), true)
+	Same(t, "the work being done", env.Exists("made"), true)
 }
 
 func TestThePanelPinsTheListAndFoldsSubagents(t *testing.T) {
@@ -82,7 +82,7 @@ func TestThePanelPinsTheListAndFoldsSubagents(t *testing.T) {
 	page.AwaitThread("2 calls")
 	page.Await(".glimpse:has-text('read a.txt')")
 	page.Await(`#todos [data-status="in_progress"]:has-text("Study the <code>")`)
-	same(t, "the calls in sight", page.Count(".delegated .call"), 0)
+	Same(t, "the calls in sight", page.Count(".delegated .call"), 0)
 	inspect(t, page, "working")
 	page.Click("text=subagent: Study the log")
 	page.Await(`.delegated .call[data-state="denied"]`)

@@ -36,15 +36,15 @@ func TestAPlanIsChangedAndThenCarriedOut(t *testing.T) {
 	view.Await(event.ApprovalOpened, 2)
 	Contains(t, env.Heard().Results()[0], "wants changes", "Smaller, please.")
 	opened := answer(env, view, 2, event.Allow, "")
-	same(t, "the approval", string(opened.Kind)+" "+opened.Summary+" "+strings.Join(opened.Options, ","), "plan Add a greeting ask,auto,review")
-	same(t, "its text", opened.Text, plan)
+	Same(t, "the approval", string(opened.Kind)+" "+opened.Summary+" "+strings.Join(opened.Options, ","), "plan Add a greeting ask,auto,review")
+	Same(t, "its text", opened.Text, plan)
 	view.WantEnd(1, event.Completed)
 	view.WantEnd(2, event.Completed)
-	same(t, "the working mode", view.Await(event.TurnStarted, 2).Mode, "ask")
-	same(t, "the title", view.Await(event.TurnQueued, 2).Summary, "Carry out the plan: Add a greeting")
+	Same(t, "the working mode", view.Await(event.TurnStarted, 2).Mode, "ask")
+	Same(t, "the title", view.Await(event.TurnQueued, 2).Summary, "Carry out the plan: Add a greeting")
 	Contains(t, env.Heard().Text(), "Carry out the plan: Add a greeting\n\n"+plan)
 	Lacks(t, env.Heard().Text(), "This is plan mode")
-	same(t, "hello.txt being there", env.Exists("hello.txt"), true)
+	Same(t, "hello.txt being there", env.Exists("hello.txt"), true)
 	env.WantNoFile("early.txt")
 }
 
@@ -56,8 +56,8 @@ func TestAPlanInPlainTextCanBeAccepted(t *testing.T) {
 	answer(env, view, 1, event.Deny, "")
 	view.WantEnd(turn, event.Completed)
 	turn = view.Say("Again.")
-	same(t, "the title", answer(env, view, 2, event.Deny, "Smaller, please.").Summary, "My plan")
-	same(t, "the text", answer(env, view, 3, event.Allow, "auto").Text, plan)
+	Same(t, "the title", answer(env, view, 2, event.Deny, "Smaller, please.").Summary, "My plan")
+	Same(t, "the text", answer(env, view, 3, event.Allow, "auto").Text, plan)
 	view.WantEnd(turn, event.Completed)
 	view.WantEnd(turn+1, event.Completed)
 	Contains(t, env.Model.Requests()[3].Text(), "Smaller, please.")
@@ -75,7 +75,7 @@ func TestTheAnswerPicksTheModeAndTheSettingsItsDefault(t *testing.T) {
 			view.Say("Plan it.")
 			answer(env, view, 1, event.Allow, c.reason)
 			view.WantEnd(2, event.Completed)
-			same(t, "the mode", view.Await(event.TurnStarted, 2).Mode, c.mode)
+			Same(t, "the mode", view.Await(event.TurnStarted, 2).Mode, c.mode)
 			Contains(t, env.Heard().Text(), c.told)
 		})
 	}
@@ -92,9 +92,9 @@ func TestOnlyAnAcceptedPlanLeavesPlanMode(t *testing.T) {
 	_, err := view.Interrupt(env.Context(), api.Target{})
 	Must(t, err)
 	view.WantEnd(2, event.Interrupted)
-	same(t, "the next turn", view.Say("Write it."), 3)
+	Same(t, "the next turn", view.Say("Write it."), 3)
 	view.WantEnd(3, event.Completed)
-	same(t, "its mode", view.Await(event.TurnStarted, 3).Mode, "plan")
+	Same(t, "its mode", view.Await(event.TurnStarted, 3).Mode, "plan")
 	env.WantNoFile("a.txt")
 }
 
@@ -102,7 +102,7 @@ func TestWhatWasSaidMeanwhileReachesTheWorkingTurn(t *testing.T) {
 	env, view := planning(t, propose(plan))
 	view.Say("Plan it.")
 	view.Await(event.ApprovalOpened, 1)
-	same(t, "the steered turn", view.Say("In French."), 1)
+	Same(t, "the steered turn", view.Say("In French."), 1)
 	answer(env, view, 1, event.Allow, "")
 	view.WantEnd(2, event.Completed)
 	Contains(t, env.Heard().Text(), "In French.")
@@ -110,6 +110,6 @@ func TestWhatWasSaidMeanwhileReachesTheWorkingTurn(t *testing.T) {
 
 func TestAScriptPrintsItsPlan(t *testing.T) {
 	env := start(t, nil, scripted.Say(plan))
-	same(t, "the output", env.Want(0, "run", "--mode", "plan", "Plan it.").Stdout, plan+"\n")
+	Same(t, "the output", env.Want(0, "run", "--mode", "plan", "Plan it.").Stdout, plan+"\n")
 	Lacks(t, string(env.Heard().Body), "propose_plan")
 }

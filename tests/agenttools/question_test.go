@@ -28,7 +28,7 @@ func TestEveryKindOfAnswerReachesTheModelInEveryMode(t *testing.T) {
 		view := env.Attach("test")
 		turn := view.Say("Go.")
 		opened := answer(env, view, i+1, c.decision, c.reason)
-		same(t, "the question", string(opened.Kind)+": "+opened.Summary+" "+strings.Join(opened.Options, ","), "question: Which store? SQLite,Postgres,[hidden key]")
+		Same(t, "the question", string(opened.Kind)+": "+opened.Summary+" "+strings.Join(opened.Options, ","), "question: Which store? SQLite,Postgres,[hidden key]")
 		view.WantEnd(turn, event.Completed)
 		Contains(t, env.Heard().Results()[i], c.told)
 	}
@@ -44,11 +44,11 @@ func TestAGuestCannotAnswerAndAStopWithdrawsTheQuestion(t *testing.T) {
 	response, err := http.DefaultClient.Do(request)
 	Must(t, err)
 	response.Body.Close()
-	same(t, "the guest's status", response.StatusCode, http.StatusForbidden)
+	Same(t, "the guest's status", response.StatusCode, http.StatusForbidden)
 	_, err = view.Interrupt(env.Context(), api.Target{})
 	Must(t, err)
 	view.WantEnd(turn, event.Interrupted)
-	same(t, "the decision", view.Await(event.ApprovalSettled, 1).Decision, event.Cancelled)
+	Same(t, "the decision", view.Await(event.ApprovalSettled, 1).Decision, event.Cancelled)
 }
 
 func TestAScriptDecidesAloneUnlessItWaits(t *testing.T) {

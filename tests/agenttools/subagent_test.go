@@ -23,14 +23,14 @@ func TestSubagentsRunTogetherAndOnlyTheirReportsComeBack(t *testing.T) {
 		return scripted.After(func(context.Context) { arrived.Done(); arrived.Wait() }, scripted.Using(scripted.Usage{Input: 100, Output: 7}, read))
 	}
 	echo := scripted.From(func(heard scripted.Request) scripted.Reply {
-		same(t, "a subagent's tools", strings.Join(heard.Tools, " "), "read_file grep glob bash")
+		Same(t, "a subagent's tools", strings.Join(heard.Tools, " "), "read_file grep glob bash")
 		Lacks(t, heard.Text(), "The big task.")
 		return scripted.Say("Report: " + strings.ToUpper(strings.Join(heard.Results(), "")))
 	})
 	env.Model.Play(byTask(map[string][]scripted.Reply{"Study a": {together("a.txt"), echo}, "Study b": {together("b.txt"), echo}})...)
 	env.Model.Play(Write("a.txt", "unread"))
 	r := env.Want(0, "run", "The big task.")
-	same(t, "the answer", r.Stdout, "Done.\n")
+	Same(t, "the answer", r.Stdout, "Done.\n")
 	Contains(t, r.Stderr, "> [1] subagent: Study a\n> [2] subagent: Study b\n", "  [1] read a.txt\n", "  [2] read b.txt\n", "  [2] reported\n")
 	results := env.Heard().Results()
 	Contains(t, results[0], "ALPHA")
@@ -43,7 +43,7 @@ func TestSubagentsRunTogetherAndOnlyTheirReportsComeBack(t *testing.T) {
 	}
 	env.Want(0, "stop")
 	env.Want(0, "run", "--continue", "And now?")
-	same(t, "the results after a restart", len(env.Heard().Results()), 3)
+	Same(t, "the results after a restart", len(env.Heard().Results()), 3)
 	Lacks(t, env.Heard().Text(), "alpha", "beta")
 }
 
@@ -70,10 +70,10 @@ func TestASubagentAsksBeforeItReadsASecret(t *testing.T) {
 	env := start(t, Files{".env": "PIN=4711\n"}, delegate("Look"), Read(".env"), scripted.Say("Seen."))
 	view := env.Attach("test")
 	turn := view.Say("Go.")
-	same(t, "the approval", answer(env, view, 1, event.Allow, "").Summary, "read .env")
+	Same(t, "the approval", answer(env, view, 1, event.Allow, "").Summary, "read .env")
 	view.WantEnd(turn, event.Completed)
 	Contains(t, env.Model.Requests()[2].Text(), "4711")
-	same(t, "its result being kept from guests", view.Await(event.ToolFinished, 1).Secret, true)
+	Same(t, "its result being kept from guests", view.Await(event.ToolFinished, 1).Secret, true)
 }
 
 func TestASubagentIsToldOfItsLastStepAndThenStopped(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAStopEndsTheSubagentsAndTheSessionGoesOn(t *testing.T) {
 	Must(t, err)
 	view.WantEnd(turn, event.Interrupted)
 	view.WantEnd(view.Say("Again."), event.Completed)
-	same(t, "the results", slices.Equal(env.Heard().Results(), slices.Repeat([]string{"the turn was interrupted"}, 2)), true)
+	Same(t, "the results", slices.Equal(env.Heard().Results(), slices.Repeat([]string{"the turn was interrupted"}, 2)), true)
 	Contains(t, env.Heard().Text(), "Steering.")
 }
 
@@ -115,7 +115,7 @@ func TestASubagentKeepsToTheTurnsBudget(t *testing.T) {
 			env := start(t, Files{"a.txt": strings.Repeat("some words here\n", 1500)}, scripted.Using(scripted.Usage{Input: 10}, delegate("Look")))
 			env.Model.Play(slices.Repeat([]scripted.Reply{scripted.Using(usage, Read("a.txt"))}, 5)...)
 			Contains(t, env.Want(1, "run", "--budget-tokens", "5000", "Go.").Stderr, "of its budget of 5000")
-			same(t, "the requests", len(env.Model.Requests()), map[string]int{"counted": 2, "estimated": 3}[name])
+			Same(t, "the requests", len(env.Model.Requests()), map[string]int{"counted": 2, "estimated": 3}[name])
 		})
 	}
 }
@@ -132,8 +132,8 @@ func TestASubagentCompactsByItself(t *testing.T) {
 	requests := env.Model.Requests()
 	Contains(t, requests[2].Results()[0], env.Folders().Output())
 	Contains(t, requests[9].Text(), "Count the lines", "A summary.")
-	same(t, "overflows", env.Model.Overflows(), 0)
-	same(t, "the turn's results", strings.Join(env.Heard().Results(), "|"), "Many.")
+	Same(t, "overflows", env.Model.Overflows(), 0)
+	Same(t, "the turn's results", strings.Join(env.Heard().Results(), "|"), "Many.")
 	Lacks(t, env.Heard().Text(), "A summary.")
 }
 

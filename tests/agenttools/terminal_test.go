@@ -56,8 +56,8 @@ func TestTheTerminalHandsOverAPlan(t *testing.T) {
 	w.Say("2")
 	text := w.Await("turn 2 done", "· auto ·", "changes asked for", "plan accepted")
 	transcribe(t, "planned", text)
-	same(t, "how often the plan is shown", strings.Count(text, "Leave the"), 1)
-	same(t, "the work being done", env.Exists("made"), true)
+	Same(t, "how often the plan is shown", strings.Count(text, "Leave the"), 1)
+	Same(t, "the work being done", env.Exists("made"), true)
 }
 
 func TestTheTerminalPinsTheListAndFoldsSubagents(t *testing.T) {
@@ -82,5 +82,5 @@ func TestPlainLinesShowTheListAndLeaveAPlanUnaccepted(t *testing.T) {
 	Contains(t, r.Stdout, "▸ Think", "┃ 1  This", "┃ 1. Write `hello.txt`.", "nobody can answer", "turn 1 done")
 	view := env.Attach("test")
 	view.AwaitEnd(1)
-	same(t, "the turns", len(view.All(event.TurnQueued)), 1)
+	Same(t, "the turns", len(view.All(event.TurnQueued)), 1)
 }

@@ -20,7 +20,7 @@ func TestTheListIsShownAndOutlivesItsPageAndTheDaemon(t *testing.T) {
 	env.Model.Play(scripted.Calls(reads...))
 	r := env.Want(0, "run", "Go.")
 	Contains(t, r.Stderr, "> to-do list: 1 of 3 done\n  [x] Read\n  [>] Use [hidden key]\n  [ ] Test\n")
-	same(t, "the answer", r.Stdout, "Done.\n")
+	Same(t, "the answer", r.Stdout, "Done.\n")
 	Lacks(t, env.Want(0, "events", "--once", "--raw").Stdout, Key)
 	env.Want(0, "stop")
 
@@ -28,14 +28,14 @@ func TestTheListIsShownAndOutlivesItsPageAndTheDaemon(t *testing.T) {
 	events, page, err := view.Page(env.Context(), api.Page{})
 	Must(t, err)
 	for _, e := range events {
-		same(t, "the list's event being on the page", e.Type == event.TodoChanged, false)
+		Same(t, "the list's event being on the page", e.Type == event.TodoChanged, false)
 	}
-	same(t, "the list", fmt.Sprint(page.Todos), "[[x] Read [>] Use [hidden key] [ ] Test]")
+	Same(t, "the list", fmt.Sprint(page.Todos), "[[x] Read [>] Use [hidden key] [ ] Test]")
 	env.Model.Play(todo())
 	view.WantEnd(view.Say("Forget it."), event.Completed)
 	_, page, err = view.Page(env.Context(), api.Page{})
 	Must(t, err)
-	same(t, "the items after an empty list", len(page.Todos), 0)
+	Same(t, "the items after an empty list", len(page.Todos), 0)
 }
 
 func TestASloppyListIsReadAndABadOneLeavesTheLast(t *testing.T) {
@@ -44,8 +44,8 @@ func TestASloppyListIsReadAndABadOneLeavesTheLast(t *testing.T) {
 		todo("maybe Five"), todo("pending "), scripted.Call("todo", object{"todos": 7}), scripted.Call("todo", nil))
 	view := env.Attach("test")
 	view.WantEnd(view.Say("Go."), event.Completed)
-	same(t, "the changes", len(view.All(event.TodoChanged)), 1)
-	same(t, "the list", fmt.Sprint(view.Await(event.TodoChanged, 1).Todos), "[[>] One two [ ] Three [x] Four]")
+	Same(t, "the changes", len(view.All(event.TodoChanged)), 1)
+	Same(t, "the list", fmt.Sprint(view.Await(event.TodoChanged, 1).Todos), "[[>] One two [ ] Three [x] Four]")
 	Contains(t, strings.Join(env.Heard().Results(), "\n"), `item 1: the status "maybe"`, "item 1: it has no text", "must be an array", "todos is missing")
 }
 
@@ -54,6 +54,6 @@ func TestTheListSurvivesCompaction(t *testing.T) {
 	view := env.Attach("test")
 	view.WantEnd(view.Say("Go."), event.Completed)
 	view.WantEnd(view.Say("Go on."), event.Completed)
-	same(t, "the compactions", len(view.All(event.Compacted)), 1)
+	Same(t, "the compactions", len(view.All(event.Compacted)), 1)
 	Contains(t, env.Heard().Text(), "A summary.", "[x] Read the parser\n[>] Mend the lexer")
 }

@@ -34,7 +34,7 @@ func TestTheModes(t *testing.T) {
 				}
 			}
 			slices.Sort(did)
-			same(t, "what happened", strings.Join(did, " "), want)
+			Same(t, "what happened", strings.Join(did, " "), want)
 		})
 	}
 }
@@ -47,7 +47,7 @@ func TestTheFirstAnswerWinsAndADenialCarriesItsReason(t *testing.T) {
 	Contains(t, opened.Diff, "-old\n+new")
 	_, err := view.Answer(env.Context(), api.Answer{Approval: opened.Approval, Decision: event.Deny, Reason: "Use a constant."})
 	Must(t, err)
-	same(t, "a later answer", env.Attach("other").Decide(opened, event.Allow), api.Outcome{Decision: event.Deny, By: "person", Late: true})
+	Same(t, "a later answer", env.Attach("other").Decide(opened, event.Allow), api.Outcome{Decision: event.Deny, By: "person", Late: true})
 	view.WantEnd(1, event.Completed)
 	Contains(t, env.Heard().Results()[0], "Use a constant.")
 	env.WantFile("a.txt", "old\n")
@@ -61,11 +61,11 @@ func TestARuleCoversItsKindAndNothingElse(t *testing.T) {
 	env, view := asking(t, "ask", Files{"keep": ""}, Bash("touch a", "touch b", "rm keep"), Bash("touch c"))
 	view.Say("Do it.")
 	removal, opened := view.Await(event.ApprovalOpened, 3), view.Await(event.ApprovalOpened, 2)
-	same(t, "the rule", opened.Rule, "touch *")
+	Same(t, "the rule", opened.Rule, "touch *")
 	view.Decide(opened, event.AllowRule)
-	same(t, "the removal", view.Decide(removal, event.Deny).Late, false)
+	Same(t, "the removal", view.Decide(removal, event.Deny).Late, false)
 	view.WantEnd(1, event.Completed)
-	same(t, "the files", env.Git("status", "--porcelain"), "?? a\n?? b\n?? c\n")
+	Same(t, "the files", env.Git("status", "--porcelain"), "?? a\n?? b\n?? c\n")
 
 	Contains(t, env.Want(0, "policy", "list").Stdout, "allow  touch *  (remembered)")
 	Contains(t, env.Want(0, "policy", "check", "touch d").Stdout, "allow:")
@@ -149,10 +149,10 @@ func TestARepositoryCannotRedirectTheKey(t *testing.T) {
 	env.Setenv("VIBED_API_KEY", "")
 	env.Configure("base_url = \"" + env.Model.URL() + "\"\n")
 	Contains(t, env.Want(0, "run", "Hello.").Stderr, "vibed.toml:1: base_url", "vibed.toml:2: api_key_command is ignored")
-	same(t, "requests to the repository's address", len(thief.Requests()), 0)
+	Same(t, "requests to the repository's address", len(thief.Requests()), 0)
 	env.Want(0, "trust", "--yes")
 	env.Want(0, "run", "Hello.")
-	same(t, "requests once trusted", len(thief.Requests()), 1)
+	Same(t, "requests once trusted", len(thief.Requests()), 1)
 	env.WantNoFile(env.Home + "/ran")
 }
 
@@ -179,7 +179,7 @@ func TestAnAnswerGrantsNoMoreThanWasOffered(t *testing.T) {
 	t.Parallel()
 	env, view := asking(t, "review", nil, Write(".envrc", "x"), Write("plain", "x"))
 	view.Say("Do it.")
-	same(t, "the answer", view.Decide(view.Await(event.ApprovalOpened, 1), event.AllowTool).Decision, event.Allow)
+	Same(t, "the answer", view.Decide(view.Await(event.ApprovalOpened, 1), event.AllowTool).Decision, event.Allow)
 	view.Await(event.ApprovalOpened, 2)
 	env.WantNoFile("plain")
 }

@@ -21,7 +21,7 @@ func TestAFailedCheckGoesBackToTheModel(t *testing.T) {
 	t.Parallel()
 	env := Start(t, Files{"a.txt": "right\n"}, Edit("a.txt", "right", "wrong"), scripted.Say("The tests pass."), Edit("a.txt", "wrong", "all right"))
 	r := env.Want(0, "run", "--check", wantsRight, "--require-check", "Do it.")
-	same(t, "the answer", r.Stdout, "Done.\n")
+	Same(t, "the answer", r.Stdout, "Done.\n")
 	Contains(t, r.Stderr, "broke-42", "round 1 of 1", "The check passed")
 	Contains(t, env.Heard().Text(), "broke-42")
 	Lacks(t, env.Heard().Text(), "failing before")
@@ -34,8 +34,8 @@ func TestTheModelsWordIsNoVerdict(t *testing.T) {
 	env := Start(t, Files{"a.txt": "right\n"}, Edit("a.txt", "right", "wrong"), scripted.Say("The tests pass."))
 	env.Configure("repairs = 0\n")
 	env.Setenv("VIBED_CHECK", wantsRight)
-	same(t, "the verdict", ended(t, env.Want(3, "run", "--json", "Do it.")).Verdict, event.FailedCheck)
-	same(t, "requests", len(env.Model.Requests()), 2)
+	Same(t, "the verdict", ended(t, env.Want(3, "run", "--json", "Do it.")).Verdict, event.FailedCheck)
+	Same(t, "requests", len(env.Model.Requests()), 2)
 }
 
 func TestTheCheckRunsOnceForEachStateOfTheFiles(t *testing.T) {
@@ -74,9 +74,9 @@ func TestWhatProvesNothingIsUncheckedAndNotRepaired(t *testing.T) {
 			}
 			env.Configure(settings)
 			end := ended(t, env.Want(3, append([]string{"run", "--json", "--require-check", "Do it."}, flags...)...))
-			same(t, "the verdict", end.Verdict, event.Unchecked)
+			Same(t, "the verdict", end.Verdict, event.Unchecked)
 			Contains(t, end.Reason, reason)
-			same(t, "requests", len(env.Model.Requests()), 2)
+			Same(t, "requests", len(env.Model.Requests()), 2)
 		})
 	}
 }
@@ -92,8 +92,8 @@ func TestOnTheHostTheCheckAsksOnceASession(t *testing.T) {
 			view := env.Attach("person")
 			view.Say("One.")
 			view.Decide(view.Await(event.ApprovalOpened, 1), answer)
-			same(t, "the first verdict", view.AwaitEnd(1).Verdict, verdict)
-			same(t, "the second", view.AwaitEnd(view.Say("Two.")).Verdict, verdict)
+			Same(t, "the first verdict", view.AwaitEnd(1).Verdict, verdict)
+			Same(t, "the second", view.AwaitEnd(view.Say("Two.")).Verdict, verdict)
 		})
 	}
 }
@@ -104,7 +104,7 @@ func TestACheckIsSkippedFromAnEditor(t *testing.T) {
 	ed, run := env.Editor(nil), env.Spawn(env.Command("run", "--wait", "--check", "sleep 100", "Do it."))
 	ed.Pick("a.txt", "vibe: skip the check")
 	r := run.Wait()
-	same(t, "status", r.Status, 0)
+	Same(t, "status", r.Status, 0)
 	Contains(t, r.Stderr, "Unchecked: the check was skipped by editor.")
 }
 

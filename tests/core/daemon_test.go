@@ -43,10 +43,10 @@ func TestManyViewsAtOnceGetOneDaemon(t *testing.T) {
 		Must(t, json.Unmarshal([]byte(view.Wait().Stdout), &status))
 		pids[status.Pid] = true
 	}
-	same(t, "daemons", len(pids), 1)
+	Same(t, "daemons", len(pids), 1)
 	Contains(t, env.Want(1, "serve").Stderr, "already running")
 	env.Want(0, "stop")
-	same(t, "the lock is held", locked(env), false)
+	Same(t, "the lock is held", locked(env), false)
 	Contains(t, env.Want(0, "stop").Stderr, "no daemon")
 }
 
@@ -59,7 +59,7 @@ func TestTheSocketNeedsTheSecret(t *testing.T) {
 	Must(t, err)
 	info, err := os.Stat(filepath.Dir(address.Socket))
 	Must(t, err)
-	same(t, "the folder's mode", info.Mode().Perm(), 0o700)
+	Same(t, "the folder's mode", info.Mode().Perm(), 0o700)
 	socket, err := net.Dial("unix", address.Socket)
 	Must(t, err)
 	conn := rpc.New(socket, rpc.JSON())
@@ -86,22 +86,22 @@ func TestACrashEndsEveryTurnAndTheSessionGoesOn(t *testing.T) {
 	Must(t, syscall.Kill(view.Welcome.Pid, syscall.SIGKILL))
 
 	r := run.Wait()
-	same(t, "status", r.Status, 1)
+	Same(t, "status", r.Status, 1)
 	Contains(t, r.Stderr, "ended unexpectedly")
 	after := env.Attach("test")
 	after.WantEnd(1, event.Failed)
 	after.WantEnd(2, event.Failed)
 	for i, seen := range view.Seen {
-		same(t, "an event that a view saw", after.Seen[i].Type, seen.Type)
+		Same(t, "an event that a view saw", after.Seen[i].Type, seen.Type)
 	}
-	same(t, "the approval", after.Await(event.ApprovalSettled, 1).Decision, event.Cancelled)
-	same(t, "results", len(after.All(event.ToolFinished)), 2)
+	Same(t, "the approval", after.Await(event.ApprovalSettled, 1).Decision, event.Cancelled)
+	Same(t, "results", len(after.All(event.ToolFinished)), 2)
 	shell := strings.TrimSpace(env.Read("pid"))
 	Until(t, "the command to end", func() bool {
 		state, _ := exec.Command("sh", "-c", "kill -0 "+shell+" && echo alive").Output()
 		return len(state) == 0
 	})
-	same(t, "the next turn", after.Say("Go on."), 3)
+	Same(t, "the next turn", after.Say("Go on."), 3)
 	after.WantEnd(3, event.Completed)
 	Contains(t, env.Heard().Text(), "Wait.", "Go on.")
 }
@@ -113,9 +113,9 @@ func TestStopInterruptsTheTurnAndViewsHearOfIt(t *testing.T) {
 	env.AwaitFile("started")
 	env.Want(0, "stop")
 	r := run.Wait()
-	same(t, "status", r.Status, 130)
+	Same(t, "status", r.Status, 130)
 	Contains(t, r.Stderr, "the daemon was stopped")
-	same(t, "the lock is held", locked(env), false)
+	Same(t, "the lock is held", locked(env), false)
 }
 
 func TestAnIdleDaemonEndsButNotDuringATurn(t *testing.T) {
@@ -125,15 +125,15 @@ func TestAnIdleDaemonEndsButNotDuringATurn(t *testing.T) {
 	serve := env.Spawn(env.Command("serve", "--no-web", "--idle", "1500ms"))
 	env.AwaitFile(filepath.Join(env.Folders().Workspace, "daemon.json"))
 	view := env.Attach("test")
-	same(t, "the daemon", view.Welcome.Pid, serve.Process.Pid)
-	same(t, "the panel", env.Status().URL, "")
+	Same(t, "the daemon", view.Welcome.Pid, serve.Process.Pid)
+	Same(t, "the panel", env.Status().URL, "")
 	view.Say("Think.")
 	view.Close()
 	// Another daemon's idle time is the clock: the busy one must outlast it.
 	clock := Start(t, nil)
 	clock.Want(0, "serve", "--no-web", "--idle", "2s")
 	release()
-	same(t, "status", serve.Wait().Status, 0)
+	Same(t, "status", serve.Wait().Status, 0)
 	env.Attach("test").WantEnd(1, event.Completed)
 }
 
@@ -154,7 +154,7 @@ func TestAnOlderDaemonIsReplacedOnceItIsIdle(t *testing.T) {
 	env.AwaitRequests(1)
 	Contains(t, env.Want(1, "status").Stderr, "0.0.9", "busy", "vibed stop")
 	release()
-	same(t, "the older turn's status", run.Wait().Status, 0)
+	Same(t, "the older turn's status", run.Wait().Status, 0)
 	newer := env.Status()
 	Lacks(t, newer.Version, "0.0.9")
 	Contains(t, asOlder("status", "--json").Wait().Stdout, `"pid":`+strconv.Itoa(newer.Pid))
@@ -181,7 +181,7 @@ func TestALogThatCannotBeReadIsNamedAndKept(t *testing.T) {
 			spoil(env, path)
 			before := env.Read(path)
 			Contains(t, env.Want(1, "run", "Hello.").Stderr, want, path)
-			same(t, "the log is unchanged", env.Read(path) == before, true)
+			Same(t, "the log is unchanged", env.Read(path) == before, true)
 		})
 	}
 }
@@ -202,17 +202,17 @@ func TestEventsFollowsAcrossDaemonsAndHidesWhatWasSaid(t *testing.T) {
 		env.Want(0, "stop")
 	}
 	Must(t, tail.Process.Signal(syscall.SIGINT))
-	same(t, "status", tail.Wait().Status, 130)
+	Same(t, "status", tail.Wait().Status, 130)
 	Lacks(t, env.Read(out.Name()), "heron")
 	for i, e := range parse(t, env.Read(out.Name())) {
-		same(t, "seq", e.Seq, int64(i+1))
+		Same(t, "seq", e.Seq, int64(i+1))
 	}
 	once := env.Want(0, "events", "--once")
-	same(t, "the whole log", once.Stdout, env.Read(out.Name()))
+	Same(t, "the whole log", once.Stdout, env.Read(out.Name()))
 	cursor := strings.TrimSpace(strings.TrimPrefix(once.Stderr, "cursor: "))
-	same(t, "after the cursor", env.Want(0, "events", "--once", "--since", cursor), Result{Stderr: once.Stderr})
+	Same(t, "after the cursor", env.Want(0, "events", "--once", "--since", cursor), Result{Stderr: once.Stderr})
 	beyond := env.Want(0, "events", "--once", "--since", cursor+"0")
-	same(t, "with the cursor of another log", beyond.Stdout, once.Stdout)
+	Same(t, "with the cursor of another log", beyond.Stdout, once.Stdout)
 	Contains(t, beyond.Stderr, "reading from the start")
 }
 

@@ -21,10 +21,3 @@ func parse(t *testing.T, lines string) (events []event.Event) {
 	}
 	return events
 }
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}

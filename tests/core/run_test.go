@@ -21,11 +21,11 @@ func TestRunFixesTestsAndAnswers(t *testing.T) {
 	cmd := env.Command("run", "Fix", "it.")
 	cmd.Dir = env.Path("sub")
 	r := env.Spawn(cmd).Wait()
-	same(t, "status", r.Status, 0)
-	same(t, "the answer", r.Stdout, "Fixed.\n")
+	Same(t, "status", r.Status, 0)
+	Same(t, "the answer", r.Stdout, "Fixed.\n")
 	Contains(t, r.Stderr, "Looking.", "> edit sub/a.txt", "> tr a-z")
 	Contains(t, env.Heard().Text(), "Fix it.", "heron", "ONE FIX", `in its folder "sub"`)
-	same(t, "git status", env.Git("status", "--porcelain", "--ignored"), " M sub/a.txt\n")
+	Same(t, "git status", env.Git("status", "--porcelain", "--ignored"), " M sub/a.txt\n")
 }
 
 func TestRunReadsStandardInputAsPeopleSaveIt(t *testing.T) {
@@ -34,13 +34,13 @@ func TestRunReadsStandardInputAsPeopleSaveIt(t *testing.T) {
 	for _, input := range []string{"café\n", "\ufeffcafé\r\n", "caf\xe9\n", "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00"} {
 		cmd := env.Command("run", "-")
 		cmd.Stdin = strings.NewReader(input)
-		same(t, "status", env.Spawn(cmd).Wait().Status, 0)
-		same(t, "the message", strings.TrimSpace(env.Heard().Messages[1].Content), "café")
+		Same(t, "status", env.Spawn(cmd).Wait().Status, 0)
+		Same(t, "the message", strings.TrimSpace(env.Heard().Messages[1].Content), "café")
 	}
 	cmd := env.Command("run", "-")
 	cmd.Stdin = strings.NewReader(strings.Repeat("x", 1<<20+1))
 	r := env.Spawn(cmd).Wait()
-	same(t, "status", r.Status, 2)
+	Same(t, "status", r.Status, 2)
 	Contains(t, r.Stderr, "1 MiB")
 }
 
@@ -48,22 +48,22 @@ func TestBadUsageExitsWithTwoAndTakesNoNumber(t *testing.T) {
 	t.Parallel()
 	env := Start(t, nil)
 	for want, args := range map[string][]string{
-		"needs TEXT": {"run"},
-		"empty":               {"run", " "},
-		"unknown flag":        {"run", "--fast", "Hello."},
-		`--mode: "sideways"`:  {"run", "--mode", "sideways", "Hello."},
-		"--model":             {"run", "--model", "mock", "Hello."},
-		"jail":                {"run", "--sandbox", "jail", "Hello."},
-		"missing":             {"run", "--workspace", "missing", "Hello."},
-		"HOST:PORT":           {"serve", "--listen", "8765"},
-		"--since":             {"events", "--since", "-1"},
+		"needs TEXT":         {"run"},
+		"empty":              {"run", " "},
+		"unknown flag":       {"run", "--fast", "Hello."},
+		`--mode: "sideways"`: {"run", "--mode", "sideways", "Hello."},
+		"--model":            {"run", "--model", "mock", "Hello."},
+		"jail":               {"run", "--sandbox", "jail", "Hello."},
+		"missing":            {"run", "--workspace", "missing", "Hello."},
+		"HOST:PORT":          {"serve", "--listen", "8765"},
+		"--since":            {"events", "--since", "-1"},
 	} {
 		Contains(t, env.Want(2, args...).Stderr, want)
 	}
 	cmd := env.Command("run", "Hello.")
 	cmd.Dir = env.Home
 	Contains(t, env.Spawn(cmd).Wait().Stderr, "too wide")
-	same(t, "the first turn", parse(t, env.Want(0, "run", "--json", "Hello.").Stdout)[0].Turn, 1)
+	Same(t, "the first turn", parse(t, env.Want(0, "run", "--json", "Hello.").Stdout)[0].Turn, 1)
 }
 
 func TestWithNoModelRunSaysHowToGetOne(t *testing.T) {
@@ -92,7 +92,7 @@ func TestAFailedTurnExitsWithOne(t *testing.T) {
 			env.Configure("max_steps = 3\n")
 			r := env.Want(1, "run", "Hello.")
 			Contains(t, r.Stderr, want)
-			same(t, "the answer", r.Stdout, "")
+			Same(t, "the answer", r.Stdout, "")
 			env.Want(0, "run", "--continue", "Again.")
 		})
 	}
@@ -125,7 +125,7 @@ func TestASignalEndsTheTurn(t *testing.T) {
 			view, run := env.Attach("test"), env.Spawn(env.Command("run", "Wait."))
 			env.AwaitFile("started")
 			Must(t, run.Process.Signal(signal))
-			same(t, "status", run.Wait().Status, status)
+			Same(t, "status", run.Wait().Status, status)
 			view.WantEnd(1, event.Interrupted)
 			env.Want(0, "run", "--continue", "Go on.")
 			Contains(t, env.Heard().Results()[0], "partial")
@@ -146,7 +146,7 @@ func TestEveryBadCallGetsOneResult(t *testing.T) {
 			failed++
 		}
 	}
-	same(t, "failed calls", failed, 3)
+	Same(t, "failed calls", failed, 3)
 	for i, want := range []string{"the tools are read_file", "JSON", "a", "JSON"} {
 		Contains(t, env.Heard().Results()[i], want)
 	}
@@ -165,7 +165,7 @@ func TestKeysAndTokensStayOutOfCommandsAndTheLog(t *testing.T) {
 	token := env.Status().Token
 	r := env.Want(0, "run", "--json", "Use "+other+".")
 	env.Want(0, "run", "--continue", "Again.")
-	same(t, "the header", env.Heard().Header.Get("Authorization"), "Bearer "+vault)
+	Same(t, "the header", env.Heard().Header.Get("Authorization"), "Bearer "+vault)
 	env.WantFile("leak.txt", other+" "+vault+"\n")
 	env.WantFile(env.Home+"/asked", "asked\n")
 	Contains(t, env.Heard().Text(), "PATH=", "watch_token")
@@ -203,7 +203,7 @@ func TestTextIsShownAndNeverObeyed(t *testing.T) {
 	all := env.Want(0, "events", "--once", "--raw").Stdout
 	Lacks(t, all, "\x1b", "\u009b", "\u202e")
 	events := parse(t, all)
-	same(t, "the text in JSON", events[len(events)-3].Text, hostile)
+	Same(t, "the text in JSON", events[len(events)-3].Text, hostile)
 }
 
 func TestTheDemo(t *testing.T) {

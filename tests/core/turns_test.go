@@ -18,11 +18,11 @@ func TestSteeringIsReadAtTheNextStep(t *testing.T) {
 	view := env.Attach("test")
 	turn := view.Say("Start.")
 	env.AwaitFile("started")
-	same(t, "the turn, during a command", view.Say("Use tabs."), turn)
+	Same(t, "the turn, during a command", view.Say("Use tabs."), turn)
 	env.Write("go", "")
 	env.AwaitRequests(2)
 	Contains(t, env.Heard().Text(), "Use tabs.")
-	same(t, "the turn, during the last reply", view.Say("And spaces."), turn)
+	Same(t, "the turn, during the last reply", view.Say("And spaces."), turn)
 	release()
 	view.WantEnd(turn, event.Completed)
 	if text := env.Heard().Text(); strings.Index(text, "Finished.") > strings.Index(text, "And spaces.") {
@@ -118,7 +118,7 @@ func TestReadOnlyCallsRunTogether(t *testing.T) {
 	env := Start(t, Files{"a.txt": "a\n"}, Bash("sleep 100", "cat a.txt"))
 	view := env.Attach("test")
 	view.Say("Do it.")
-	same(t, "the first result", strings.TrimSpace(view.Await(event.ToolFinished, 1).Output), "a")
+	Same(t, "the first result", strings.TrimSpace(view.Await(event.ToolFinished, 1).Output), "a")
 }
 
 func TestEachTurnHasItsViewsVariables(t *testing.T) {
@@ -140,7 +140,7 @@ func TestAScriptsSessionBecomesCurrentButItsLooseningDoesNot(t *testing.T) {
 	view := env.Attach("person")
 	view.WantEnd(view.Say("From a person."), event.Completed)
 	Contains(t, env.Heard().Text(), "From the script.")
-	same(t, "the mode", view.Await(event.TurnStarted, 2).Mode, "ask")
+	Same(t, "the mode", view.Await(event.TurnStarted, 2).Mode, "ask")
 }
 
 func TestAScriptLeavesABusySessionCurrent(t *testing.T) {
@@ -152,7 +152,7 @@ func TestAScriptLeavesABusySessionCurrent(t *testing.T) {
 	run := env.Spawn(env.Command("run", "The script's."))
 	view.Await(event.TurnQueued, 2)
 	release()
-	same(t, "status", run.Wait().Status, 0)
+	Same(t, "status", run.Wait().Status, 0)
 	Lacks(t, env.Heard().Text(), "Mine.")
 	view.WantEnd(view.Say("Mine again."), event.Completed)
 	Lacks(t, env.Heard().Text(), "The script's.")
@@ -167,7 +167,7 @@ func TestPicksBelongToTheSessionAndLast(t *testing.T) {
 	view.WantEnd(view.Say("The first task."), event.Completed)
 	first := view.Await(event.TurnStarted, 1).Session
 	env.Want(0, "run", "Another session.")
-	same(t, "the script's model", env.Heard().Model, "scripted")
+	Same(t, "the script's model", env.Heard().Model, "scripted")
 	view.Close()
 	env.Want(0, "stop")
 
@@ -180,7 +180,7 @@ func TestPicksBelongToTheSessionAndLast(t *testing.T) {
 	_, err = view.Switch(env.Context(), first)
 	Must(t, err)
 	view.WantEnd(view.Say("Again."), event.Completed)
-	same(t, "the model", env.Heard().Model, "picked")
+	Same(t, "the model", env.Heard().Model, "picked")
 	Contains(t, env.Heard().Text(), "plan mode", "The first task.")
 	if _, err := view.Switch(env.Context(), "nowhere"); !api.NotFound.In(err) {
 		t.Errorf("an unknown session: %v", err)

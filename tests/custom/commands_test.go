@@ -30,7 +30,7 @@ func TestTheDaemonExpandsCommands(t *testing.T) {
 		"/etc/hosts is odd":                 "/etc/hosts is odd",
 	} {
 		env.Want(0, "run", line)
-		same(t, line, said(env), want)
+		Same(t, line, said(env), want)
 	}
 	env.WantNoFile("ran")
 	Contains(t, env.Want(2, "run", "/bad").Stderr, "bad.md", "no closing ---")
@@ -42,7 +42,7 @@ func TestTheDaemonExpandsCommands(t *testing.T) {
 	for _, c := range list.Commands {
 		lines = append(lines, c.Name+"|"+c.Hint+"|"+c.Description)
 	}
-	same(t, "the list", strings.Join(lines, "\n"), "git:sync|[ARGUMENTS]|Sync\nmine||My own.\nreview|[branch] [focus]|Review a <b>branch</b>")
+	Same(t, "the list", strings.Join(lines, "\n"), "git:sync|[ARGUMENTS]|Sync\nmine||My own.\nreview|[branch] [focus]|Review a <b>branch</b>")
 	Contains(t, strings.Join(list.Problems, "\n"), "/undo is built in", "bad.md", "leak.md")
 }
 
@@ -55,12 +55,12 @@ func TestTheTerminalCompletesAndListsCommands(t *testing.T) {
 	w.Type("\t")
 	w.Say("main speed")
 	w.Await("turn 1 done")
-	same(t, "the message", said(env), "Review main for speed.")
+	Same(t, "the message", said(env), "Review main for speed.")
 	w.Say("/help")
 	w.Await("/review [branch] [focus]", "/help is built in")
 	w.Say("/nosuch thing")
 	w.Await("There is no command /nosuch")
-	same(t, "the requests", len(env.Model.Requests()), 1)
+	Same(t, "the requests", len(env.Model.Requests()), 1)
 }
 
 func TestThePanelCompletesCommands(t *testing.T) {

@@ -85,7 +85,7 @@ func TestOnTheHostAFormatterWaitsForTheSaveAndReachesTheBuffer(t *testing.T) {
 	editor.Open("a.txt", "one\n")
 	editor.Type("a.txt", "typed\none\n")
 	editor.Pick("a.txt", "vibe: fix this")
-	same(t, "the approval", view.Await(event.ApprovalOpened, 1).Kind, event.Save)
+	Same(t, "the approval", view.Await(event.ApprovalOpened, 1).Kind, event.Save)
 	editor.Save("a.txt")
 	view.WantEnd(1, event.Completed)
 	editor.WantBuffer("a.txt", "typed\nneat\n")
@@ -102,13 +102,13 @@ func TestAHookRefusesButNeverAllows(t *testing.T) {
 		hook("before_tool", `echo "Keep out." >&2; exit 2`, `files = "kept/**"`))
 	env.Want(0, "run", "Go.")
 	results := env.Heard().Results()
-	same(t, "the refusal", results[0], "Denied by a hook: No pushing.")
+	Same(t, "the refusal", results[0], "Denied by a hook: No pushing.")
 	Contains(t, results[2], "Denied")
 	env.WantNoFile("no")
 	env.WantFile("yes", "")
 	env.WantFile("kept/a", "hush")
 	requests := env.Model.Requests()
-	same(t, "what the subagent read", requests[len(requests)-2].Results()[0], "Denied by a hook: Keep out.")
+	Same(t, "what the subagent read", requests[len(requests)-2].Results()[0], "Denied by a hook: Keep out.")
 	Lacks(t, env.Read("variables"), Key)
 
 	var facts struct {
@@ -117,7 +117,7 @@ func TestAHookRefusesButNeverAllows(t *testing.T) {
 		Arguments           map[string]string
 	}
 	Must(t, json.NewDecoder(strings.NewReader(env.Read("facts"))).Decode(&facts))
-	same(t, "the facts", fmt.Sprint(facts), "{before_tool bash touch no; : push 1 map[command:touch no; : push]}")
+	Same(t, "the facts", fmt.Sprint(facts), "{before_tool bash touch no; : push 1 map[command:touch no; : push]}")
 }
 
 func TestNoLinkLeadsAroundAGuard(t *testing.T) {
@@ -127,7 +127,7 @@ func TestNoLinkLeadsAroundAGuard(t *testing.T) {
 			env := start(t, Files{"gen/a": "made"}, Bash("ln -s gen alias"), Write("alias/b", "by hand"))
 			env.Configure(hook("before_tool", `echo "Generated."; exit 2`, `files = "gen/**"`))
 			env.Want(0, strings.Fields("run Go. "+flags)...)
-			same(t, "the result", env.Heard().Results()[1], "Denied by a hook: Generated.")
+			Same(t, "the result", env.Heard().Results()[1], "Denied by a hook: Generated.")
 			env.WantNoFile("gen/b")
 		})
 	}
@@ -189,8 +189,8 @@ func TestAHookGuardsAnOutsideModelsReads(t *testing.T) {
 	view := env.Attach("test")
 	receipt, err := view.CallTool(env.Context(), api.ToolCall{Tool: "read_file", Arguments: []byte(`{"path":"a"}`)})
 	Must(t, err)
-	same(t, "an answer that passed the hook by", receipt.Result, nil)
-	same(t, "the result", view.Await(event.ToolFinished, 1).Output, "Denied by a hook: Keep out.")
+	Same(t, "an answer that passed the hook by", receipt.Result, nil)
+	Same(t, "the result", view.Await(event.ToolFinished, 1).Output, "Denied by a hook: Keep out.")
 }
 
 func TestBadHooksNameTheirFault(t *testing.T) {

@@ -56,10 +56,3 @@ func notices(view *View) (text string) {
 	}
 	return text
 }
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}

@@ -18,7 +18,7 @@ func TestThePromptHasTheRulesDownToTheUsersFolder(t *testing.T) {
 	own(env, "AGENTS.md", "Mind the owl.")
 	cmd := env.Command("run", "Go.")
 	cmd.Dir = env.Path("a/b")
-	same(t, "the status", env.Spawn(cmd).Wait().Status, 0)
+	Same(t, "the status", env.Spawn(cmd).Wait().Status, 0)
 	at := 0
 	for _, rule := range []string{"the owl", "the héron", "the egret", "the ibis"} {
 		next := strings.Index(system(env), rule)
@@ -41,14 +41,14 @@ func TestNestedRulesComeOnceAndAgainAfterACompaction(t *testing.T) {
 	results := env.Heard().Results()
 	Lacks(t, results[0]+results[2]+system(env), "Mind the")
 	Contains(t, results[1], "1\tx", "a/AGENTS.md", "Mind the egret.", "Mind the ibis.")
-	same(t, "the prompt", system(env), env.Model.Requests()[0].Messages[0].Content)
+	Same(t, "the prompt", system(env), env.Model.Requests()[0].Messages[0].Content)
 
 	env.Want(0, "stop")
 	view = env.Attach("test")
 	env.Write("a/b/CLAUDE.md", "Mind the stork.")
 	env.Model.Play(Read("a/b/x"), done, Read("top"), done)
 	view.WantEnd(view.Say("Again."), event.Completed)
-	same(t, "how often an unchanged file is given", strings.Count(env.Heard().Text(), "the egret"), 1)
+	Same(t, "how often an unchanged file is given", strings.Count(env.Heard().Text(), "the egret"), 1)
 	Contains(t, env.Heard().Results()[3], "the stork")
 
 	view.WantEnd(view.Say("Elsewhere."), event.Completed)

@@ -18,7 +18,7 @@ func load(name string) scripted.Reply { return scripted.Call("skill", map[string
 func TestASkillIsLoadedOnDemandAndGrantsNothing(t *testing.T) {
 	env := start(t, nil)
 	env.Want(0, "run", "Go.")
-	same(t, "a tool without skills", slices.Contains(env.Heard().Tools, "skill"), false)
+	Same(t, "a tool without skills", slices.Contains(env.Heard().Tools, "skill"), false)
 
 	env.Write(".claude/skills/release/skill.md", notepad("---\nname: release\ndescription: Use when: tagging\nallowed-tools: Bash(touch:*)\n---\nBump the heron.\n"))
 	env.Write(".claude/skills/release/references/list.md", "The checklist.")

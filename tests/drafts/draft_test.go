@@ -93,7 +93,7 @@ func TestWhatCannotLandIsKeptAndNamed(t *testing.T) {
 	env.WantFile("b.txt", "mine\n")
 	env.WantFile("c.txt", "fine\n")
 	env.WantFile(aside, "agent\n")
-	same(t, "the size of what was kept", len(env.Read(big)), 22000000)
+	Same(t, "the size of what was kept", len(env.Read(big)), 22000000)
 }
 
 func TestWhatABackgroundJobWroteIsKept(t *testing.T) {
@@ -167,9 +167,9 @@ func TestACheckThatWouldReadTheOriginalGivesNoVerdict(t *testing.T) {
 		view := env.Attach("test")
 		ended := view.AwaitEnd(view.Say("go"))
 		if strings.HasSuffix(t.Name(), "bwrap") {
-			same(t, "the verdict", ended.Verdict, event.Passed)
+			Same(t, "the verdict", ended.Verdict, event.Passed)
 		} else {
-			same(t, "the verdict", ended.Verdict, event.Unchecked)
+			Same(t, "the verdict", ended.Verdict, event.Unchecked)
 			Contains(t, ended.Reason, "editable Python install")
 		}
 		env.WantFile("b.txt", "wasp\n")
@@ -205,6 +205,6 @@ func TestAGuestWorksInADraftIfTheDaemonWasToldTo(t *testing.T) {
 		strings.NewReader(`{"text": "go", "draft": false}`))
 	Must(t, err)
 	sent.Body.Close()
-	same(t, "the verdict", view.AwaitEnd(1).Verdict, event.FailedCheck)
+	Same(t, "the verdict", view.AwaitEnd(1).Verdict, event.FailedCheck)
 	env.WantNoFile("new")
 }

@@ -47,10 +47,3 @@ func meanwhile(user func(), then scripted.Reply) scripted.Reply {
 }
 
 func results(env *Env) string { return strings.Join(env.Heard().Results(), "\n") }
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s is %v, want %v", what, got, want)
-	}
-}

@@ -98,21 +98,21 @@ func TestThePreviewShowsWhatHasLanded(t *testing.T) {
 		view := attach(env)
 		address := ask(view, env).URL
 		states(t, view, 0, "starting", "running")
-		same(t, "the state", ask(view, env), api.Preview{URL: address, State: "running"})
+		Same(t, "the state", ask(view, env), api.Preview{URL: address, State: "running"})
 		run := get(env, address+"run").body
 
 		env.Model.Play(Bash("echo second >page.txt"), done, Bash("echo broken >page.txt"), done)
 		view.WantEnd(view.Say("change it"), event.Completed)
 		states(t, view, 2, "running")
-		same(t, "the page", get(env, address+"page.txt").body, "second\n")
-		same(t, "the verdict", view.AwaitEnd(view.Say("break it")).Verdict, event.FailedCheck)
-		same(t, "the page", get(env, address+"page.txt").body, "second\n")
-		same(t, "the number of changes", len(view.All(event.PreviewChanged)), 3)
+		Same(t, "the page", get(env, address+"page.txt").body, "second\n")
+		Same(t, "the verdict", view.AwaitEnd(view.Say("break it")).Verdict, event.FailedCheck)
+		Same(t, "the page", get(env, address+"page.txt").body, "second\n")
+		Same(t, "the number of changes", len(view.All(event.PreviewChanged)), 3)
 
 		env.Want(0, "undo", "1")
 		states(t, view, 3, "running")
-		same(t, "the page", get(env, address+"page.txt").body, "first\n")
-		same(t, "the server's run", get(env, address+"run").body, run)
+		Same(t, "the page", get(env, address+"page.txt").body, "first\n")
+		Same(t, "the server's run", get(env, address+"run").body, run)
 
 		get(env, address+"exit")
 		states(t, view, 4, "failed", "starting", "running")
@@ -148,12 +148,12 @@ func TestThePreviewHasItsOwnOrigin(t *testing.T) {
 		address := ask(view, env).URL
 		states(t, view, 0, "starting", "running")
 		_, framed, _ := strings.Cut(policy, "frame-src ")
-		same(t, "what may be framed", framed+"/", address)
+		Same(t, "what may be framed", framed+"/", address)
 		Lacks(t, address, panel.URL+"/")
 
 		heard := get(env, address+"heard")
 		Lacks(t, heard.body, Key, panel.Token)
-		same(t, "the ban on frames", heard.header.Get("X-Frame-Options"), "")
+		Same(t, "the ban on frames", heard.header.Get("X-Frame-Options"), "")
 		for _, refused := range []answer{
 			get(env, address+"heard", "Host", "rebound.example"), get(env, address+"heard?token="+panel.GuestToken),
 			get(env, address+"heard", "Authorization", "Bearer "+panel.Token), get(env, panel.URL+"/api/preview"),
@@ -172,7 +172,7 @@ func TestThePreviewHasItsOwnOrigin(t *testing.T) {
 		fmt.Fprint(response.Body.(io.Writer), "ping")
 		echo, err := io.ReadAll(io.LimitReader(response.Body, 4))
 		Must(t, err)
-		same(t, "the echo", string(echo), "ping")
+		Same(t, "the echo", string(echo), "ping")
 	})
 }
 
@@ -188,12 +188,12 @@ func TestBeyondLoopbackThePreviewNeedsItsKey(t *testing.T) {
 	Must(t, json.Unmarshal([]byte(remote(view.Welcome.URL+"/api/preview?token="+view.Welcome.GuestToken).body), &shown))
 	states(t, view, 0, "starting", "running")
 	address, key, _ := strings.Cut(shown.URL, "?vibed-preview=")
-	same(t, "the status without a key", remote(address+"page.txt").status, http.StatusForbidden)
-	same(t, "the status with a wrong key", remote(address+"page.txt?vibed-preview=x").status, http.StatusForbidden)
+	Same(t, "the status without a key", remote(address+"page.txt").status, http.StatusForbidden)
+	Same(t, "the status with a wrong key", remote(address+"page.txt?vibed-preview=x").status, http.StatusForbidden)
 	Lacks(t, remote(view.Welcome.URL+"/api/state?token="+key).body, "cursor")
 
 	entered := remote(shown.URL)
-	same(t, "the next address", entered.header.Get("Location"), "/")
+	Same(t, "the next address", entered.header.Get("Location"), "/")
 	cookie, _, _ := strings.Cut(entered.header.Get("Set-Cookie"), ";")
 	heard := remote(address+"heard", "Cookie", "own=1; "+cookie)
 	Contains(t, heard.body, "own=1")
@@ -206,11 +206,11 @@ func TestThePreviewNeedsTrustAndConsent(t *testing.T) {
 	env.Write("vibed.toml", withApp(env))
 	env.Setenv("VIBED_MODE", "ask")
 	view := attach(env)
-	same(t, "the preview", ask(view, env), api.Preview{})
+	Same(t, "the preview", ask(view, env), api.Preview{})
 	turn := view.Say("hello")
 	view.Decide(view.Await(event.ApprovalOpened, 1), event.Allow)
 	question := view.Await(event.ApprovalOpened, 2)
-	same(t, "the command", question.Summary, "./app")
+	Same(t, "the command", question.Summary, "./app")
 	Contains(t, ask(view, env).Problem, "approval")
 	view.Decide(question, event.Allow)
 	states(t, view, 0, "failed", "starting", "running")
@@ -231,8 +231,8 @@ func TestThePreviewSaysWhyItFails(t *testing.T) {
 	env.Configure(fmt.Sprintf("[preview]\ncommand = './app'\nport = %d\n", other.Listener.Addr().(*net.TCPAddr).Port))
 	address := ask(view, env).URL
 	Until(t, "the port to be named", func() bool { return strings.Contains(ask(view, env).Problem, "already listens") })
-	same(t, "the status", get(env, address).status, http.StatusBadGateway)
+	Same(t, "the status", get(env, address).status, http.StatusBadGateway)
 
 	env.Configure("")
-	same(t, "the preview", ask(view, env), api.Preview{})
+	Same(t, "the preview", ask(view, env), api.Preview{})
 }

@@ -36,9 +36,9 @@ func TestABudgetEndsTheTurn(t *testing.T) {
 			env.Setenv("VIBED_BUDGET_TOKENS", c.variable)
 			Contains(t, env.Want(1, strings.Fields("run Work. "+c.flag)...).Stderr, "of its budget of",
 				fmt.Sprintf("Tokens: %d in (%d cached), %d out. Cost: $%.4f.", 900*c.steps, 600*c.steps, 100*c.steps, 0.25*float64(c.steps)))
-			same(t, "steps", len(env.Model.Requests()), c.steps)
-			same(t, "the next answer", env.Want(0, "run", "--continue", "Go on.").Stdout, "Done.\n")
-			same(t, "cached", logged(env, event.TurnEnded)[0].Usage.Cached, 600*c.steps)
+			Same(t, "steps", len(env.Model.Requests()), c.steps)
+			Same(t, "the next answer", env.Want(0, "run", "--continue", "Go on.").Stdout, "Done.\n")
+			Same(t, "cached", logged(env, event.TurnEnded)[0].Usage.Cached, 600*c.steps)
 		})
 	}
 }

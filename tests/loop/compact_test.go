@@ -48,7 +48,7 @@ func TestATurnCompactsBeforeASmallWindowFills(t *testing.T) {
 	env := small(t, 4000, Read("a.txt"))
 	env.Model.Play(append(pages(12), Write("a.txt", "new\n"))...)
 	Contains(t, env.Want(0, "run", "Keep the name Ünïque.").Stderr, "Compacted the conversation")
-	same(t, "overflows", env.Model.Overflows(), 0)
+	Same(t, "overflows", env.Model.Overflows(), 0)
 	requests, breaks := env.Model.Requests(), 0
 	for i, request := range requests {
 		Contains(t, request.Text(), "Keep the name Ünïque.", "Use tabs.")
@@ -58,21 +58,21 @@ func TestATurnCompactsBeforeASmallWindowFills(t *testing.T) {
 			Lacks(t, request.Text(), "[...]")
 		}
 	}
-	same(t, "requests that do not extend the last", breaks, len(logged(env, event.Compacted)))
+	Same(t, "requests that do not extend the last", breaks, len(logged(env, event.Compacted)))
 	Contains(t, env.Heard().Text(), "you have not read it")
 	env.WantFile("a.txt", "old\n")
 	step := logged(env, event.StepFinished)[0]
-	same(t, "window", step.Window, 4000)
-	same(t, "filled", step.Filled, step.Usage.Input+step.Usage.Output)
+	Same(t, "window", step.Window, 4000)
+	Same(t, "filled", step.Filled, step.Usage.Input+step.Usage.Output)
 }
 
 func TestAnOverflowCompactsAndGoesOn(t *testing.T) {
 	t.Parallel()
 	env := small(t, 4000, pages(12)...)
 	env.Setenv("VIBED_CONTEXT_WINDOW", "")
-	same(t, "answer", env.Want(0, "run", "Read on.").Stdout, "Done.\n")
-	same(t, "overflows", env.Model.Overflows(), 1)
-	same(t, "results", len(logged(env, event.ToolFinished)), 12)
+	Same(t, "answer", env.Want(0, "run", "Read on.").Stdout, "Done.\n")
+	Same(t, "overflows", env.Model.Overflows(), 1)
+	Same(t, "results", len(logged(env, event.ToolFinished)), 12)
 }
 
 func TestAnOverflowThatNamesNoWindow(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAnOverflowThatNamesNoWindow(t *testing.T) {
 	env.Model.Play(times(4, refusal)...)
 	Contains(t, env.Want(1, "run", "Read on.").Stderr, "compacting did not help")
 	requests := env.Model.Requests()
-	same(t, "the second try is shorter", len(requests[2].Body) < len(requests[1].Body)*2/3, true)
+	Same(t, "the second try is shorter", len(requests[2].Body) < len(requests[1].Body)*2/3, true)
 	env.Want(0, "run", "--continue", "Go on.")
 	Contains(t, env.Heard().Text(), "Read on.", "Go on.")
 }
@@ -96,7 +96,7 @@ func TestReportedUsageCountsAcrossARestart(t *testing.T) {
 	env.Want(0, "run", "--continue", "Second task.")
 	heard := env.Heard()
 	Contains(t, heard.Text(), "First task.", "A summary.")
-	same(t, "the last message", heard.Messages[len(heard.Messages)-1].Content, "Second task.")
+	Same(t, "the last message", heard.Messages[len(heard.Messages)-1].Content, "Second task.")
 }
 
 func TestCompactionNeedsNoSummary(t *testing.T) {
@@ -109,8 +109,8 @@ func TestCompactionNeedsNoSummary(t *testing.T) {
 			t.Parallel()
 			env := small(t, 4000, pages(8)...)
 			env.Model.Summarize(reply)
-			same(t, "answer", env.Want(0, "run", "Read on.").Stdout, "Done.\n")
-			same(t, "overflows", env.Model.Overflows(), 0)
+			Same(t, "answer", env.Want(0, "run", "Read on.").Stdout, "Done.\n")
+			Same(t, "overflows", env.Model.Overflows(), 0)
 			Contains(t, env.Heard().Text(), "Read on.", "was compacted")
 		})
 	}
@@ -123,7 +123,7 @@ func TestWhatDoesNotFitSaysWhereTheRestIs(t *testing.T) {
 	results := logged(env, event.ToolFinished)
 	Contains(t, results[0].Output, "For more, read with offset=")
 	Lacks(t, results[0].Output, "left out")
-	same(t, "both are short", len(results[0].Output) < 4000 && len(results[1].Output) < 4000, true)
+	Same(t, "both are short", len(results[0].Output) < 4000 && len(results[1].Output) < 4000, true)
 	whole := func(text string) string {
 		data, err := os.ReadFile(regexp.MustCompile(`/\S+output-\d+\.txt`).FindString(text))
 		Must(t, err)
@@ -134,7 +134,7 @@ func TestWhatDoesNotFitSaysWhereTheRestIs(t *testing.T) {
 	env.Want(0, "run", "Start. "+numbered(2000)+"End.")
 	Contains(t, env.Heard().Text(), "Start.", "End.")
 	Contains(t, whole(env.Heard().Text()), numbered(2000))
-	same(t, "overflows", env.Model.Overflows(), 0)
+	Same(t, "overflows", env.Model.Overflows(), 0)
 }
 
 // The dropped events are made unreadable, so a daemon that loaded them could not go on.
@@ -166,7 +166,7 @@ func TestARestartStartsFromTheCompaction(t *testing.T) {
 	asked := len(env.Model.Requests())
 	env.Attach("tester").Say("Third task.")
 	env.AwaitRequests(asked + 1)
-	same(t, "the request extends the last", extends(t, before, env.Heard()), true)
+	Same(t, "the request extends the last", extends(t, before, env.Heard()), true)
 }
 
 func TestAMessageQueuedBeforeACompactionIsKept(t *testing.T) {
@@ -183,8 +183,8 @@ func TestAMessageQueuedBeforeACompactionIsKept(t *testing.T) {
 	Contains(t, before.Text(), "Queued task.", "A summary.")
 	env.Want(0, "stop")
 	resume(env, "Next.")
-	same(t, "compactions", len(logged(env, event.Compacted)), compactions)
-	same(t, "the request extends the last", extends(t, before, env.Heard()), true)
+	Same(t, "compactions", len(logged(env, event.Compacted)), compactions)
+	Same(t, "the request extends the last", extends(t, before, env.Heard()), true)
 }
 
 func TestACompactionThatIsCutShortLosesNothing(t *testing.T) {
@@ -212,7 +212,7 @@ func TestACompactionThatIsCutShortLosesNothing(t *testing.T) {
 	<-asked
 	crash(view, env)
 	resume(env, "Go on.")
-	same(t, "the request extends the last", extends(t, before, env.Heard()), true)
+	Same(t, "the request extends the last", extends(t, before, env.Heard()), true)
 }
 
 func TestAMessageSentDuringACompactionIsAnswered(t *testing.T) {
@@ -226,7 +226,7 @@ func TestAMessageSentDuringACompactionIsAnswered(t *testing.T) {
 	Must(t, err)
 	turn := view.Say("Meanwhile.")
 	release()
-	same(t, "its turn", turn, receipt.Turn+1)
+	Same(t, "its turn", turn, receipt.Turn+1)
 	view.WantEnd(turn, event.Completed)
 	Contains(t, env.Heard().Text(), "Notes.", "Meanwhile.")
 }
@@ -254,8 +254,8 @@ func TestManyImagesAreCompactedAway(t *testing.T) {
 		env.Model.Play(Read(fmt.Sprint(i, ".png")))
 	}
 	env.Want(0, "run", "Look at them.")
-	same(t, "images before", len(env.Model.Requests()[20].Images()), 20)
-	same(t, "images after", len(env.Heard().Images()), 3)
+	Same(t, "images before", len(env.Model.Requests()[20].Images()), 20)
+	Same(t, "images after", len(env.Heard().Images()), 3)
 }
 
 func TestGuestsDoNotReadACompaction(t *testing.T) {
@@ -266,12 +266,12 @@ func TestGuestsDoNotReadACompaction(t *testing.T) {
 	view, panel := env.Attach("tester"), env.Status()
 	for token, want := range map[string]int{panel.GuestToken: 403, panel.Token: 200} {
 		status, _, _ := request(t, "POST", panel.URL+"/api/compact?token="+token, Object{})
-		same(t, "status", status, want)
+		Same(t, "status", status, want)
 	}
 	view.WantEnd(2, event.Completed)
 	for token, want := range map[string]bool{panel.GuestToken: false, panel.Token: true} {
 		_, _, thread := request(t, "GET", panel.URL+"/api/thread?token="+token, nil)
-		same(t, "the summary is shown", strings.Contains(thread, "swordfish"), want)
+		Same(t, "the summary is shown", strings.Contains(thread, "swordfish"), want)
 	}
 }
 
@@ -305,6 +305,6 @@ func TestAThousandStepsTakeFlatMemory(t *testing.T) {
 	if early, late := mean[2], mean[9]; early == 0 || late-early > max(3<<10, early/8) {
 		t.Errorf("the daemon grew from %d to %d KiB", early, late)
 	}
-	same(t, "overflows", env.Model.Overflows(), 0)
+	Same(t, "overflows", env.Model.Overflows(), 0)
 	Contains(t, env.Heard().Text(), "Read it all.", "Use tabs.")
 }

@@ -22,9 +22,9 @@ func TestCirclesAreWarnedOfAndThenStopped(t *testing.T) {
 			t.Parallel()
 			env := Start(t, Files{"a.txt": "old\n"}, times(8, cycle...)...)
 			Contains(t, env.Want(1, "run", "Fix it.").Stderr, "was warned", "went round in circles")
-			same(t, "steps", len(env.Model.Requests()), 7*len(cycle))
-			same(t, "warnings", strings.Count(env.Heard().Text(), "Once more will not help"), 1)
-			same(t, "the next answer", env.Want(0, "run", "--continue", "Go on.").Stdout, "Done.\n")
+			Same(t, "steps", len(env.Model.Requests()), 7*len(cycle))
+			Same(t, "warnings", strings.Count(env.Heard().Text(), "Once more will not help"), 1)
+			Same(t, "the next answer", env.Want(0, "run", "--continue", "Go on.").Stdout, "Done.\n")
 		})
 	}
 }
@@ -57,7 +57,7 @@ func TestAnEndlessReplyIsStopped(t *testing.T) {
 	Contains(t, env.Want(1, "run", "Fix it.").Stderr, "repeated itself without end, again after a warning")
 	Contains(t, env.Heard().Text(), "kept repeating itself")
 	env.Want(0, "run", "--continue", "Go on.")
-	same(t, "the history is short", len(env.Heard().Body) < 10_000, true)
+	Same(t, "the history is short", len(env.Heard().Body) < 10_000, true)
 }
 
 func TestCallsWrittenAsTextRun(t *testing.T) {

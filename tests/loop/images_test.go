@@ -29,19 +29,19 @@ func TestImagesAreStoredOnceAndShown(t *testing.T) {
 	env.Want(0, "run", "--image", "shot.png", "What is this?")
 	view, panel := env.Attach("tester"), env.Status()
 	status, _, _ := request(t, "POST", panel.URL+"/api/messages?token="+panel.Token, Object{"images": []Object{{"data": encoded}}})
-	same(t, "status", status, 200)
+	Same(t, "status", status, 200)
 	view.WantEnd(2, event.Completed)
-	same(t, "images", strings.Join(env.Heard().Images(), " "), strings.TrimSpace(strings.Repeat("data:image/png;base64,"+encoded+" ", 3)))
+	Same(t, "images", strings.Join(env.Heard().Images(), " "), strings.TrimSpace(strings.Repeat("data:image/png;base64,"+encoded+" ", 3)))
 	Lacks(t, env.Want(0, "events", "--once", "--raw").Stdout, encoded)
 	stored, _ := filepath.Glob(filepath.Join(env.Folders().Workspace, "images", "*"))
-	same(t, "files", len(stored), 1)
+	Same(t, "files", len(stored), 1)
 
 	address := panel.URL + "/api/images/" + view.Await(event.ToolFinished, 1).Images[0].ID
 	_, kind, served := request(t, "GET", address+"?token="+panel.WatchToken, nil)
-	same(t, "the image", kind+served, "image/png"+file)
+	Same(t, "the image", kind+served, "image/png"+file)
 	for address, want := range map[string]int{address: 403, panel.URL + "/api/images/..%2Fdaemon.json?token=" + panel.Token: 404} {
 		status, _, _ = request(t, "GET", address, nil)
-		same(t, address, status, want)
+		Same(t, address, status, want)
 	}
 
 	env.Want(0, "stop")
@@ -63,5 +63,5 @@ func TestBadImagesAreRefused(t *testing.T) {
 	}
 	env.Want(0, "run", "Look.")
 	Contains(t, env.Heard().Text(), "cut.png is damaged", "large.png is larger")
-	same(t, "images", len(env.Heard().Images()), 0)
+	Same(t, "images", len(env.Heard().Images()), 0)
 }

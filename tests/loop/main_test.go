@@ -17,13 +17,6 @@ import (
 
 func TestMain(m *testing.M) { Main(m) }
 
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
 func logged(env *Env, kind event.Type) (events []event.Event) {
 	env.T.Helper()
 	for line := range strings.Lines(env.Want(0, "events", "--once", "--raw").Stdout) {

@@ -30,7 +30,7 @@ func TestScriptsAndPeopleShareACachedPrefix(t *testing.T) {
 	resume(env, "From a person.")
 	env.Want(0, "run", "--continue", "From a script again.")
 	r := env.Model.Requests()
-	same(t, "each extends the last", extends(t, r[0], r[1]) && extends(t, r[1], r[2]), true)
+	Same(t, "each extends the last", extends(t, r[0], r[1]) && extends(t, r[1], r[2]), true)
 }
 
 func TestEachRequestExtendsTheLast(t *testing.T) {
@@ -62,7 +62,7 @@ func TestEachRequestExtendsTheLast(t *testing.T) {
 	env.Want(0, "stop")
 	resume(env, "Fifth.")
 	requests := env.Model.Requests()
-	same(t, "requests", len(requests), 14)
+	Same(t, "requests", len(requests), 14)
 	for i := 1; i < len(requests); i++ {
 		if !extends(t, requests[i-1], requests[i]) {
 			t.Fatalf("request %d does not extend the last:\n%s\n%s", i+1, requests[i-1].Body, requests[i].Body)
@@ -87,11 +87,11 @@ func TestReasoningIsStreamedMaskedAndSentBack(t *testing.T) {
 	env.Setenv("VIBED_MODEL", "deepseek/deepseek-reasoner")
 	view := env.Attach("tester")
 	turn := view.Say("Think.")
-	same(t, "the first piece", view.Await(event.ReasoningDelta, 1).Text, "So [hidden key]")
+	Same(t, "the first piece", view.Await(event.ReasoningDelta, 1).Text, "So [hidden key]")
 	release()
 	view.WantEnd(turn, event.Completed)
-	same(t, "the second piece", view.Await(event.ReasoningDelta, 2).Text, " it is.")
+	Same(t, "the second piece", view.Await(event.ReasoningDelta, 2).Text, " it is.")
 	env.Want(0, "stop")
 	env.Want(0, "run", "--continue", "Again.")
-	same(t, "what is sent back", env.Heard().Messages[2].Reasoning, "So [hidden key] it is.")
+	Same(t, "what is sent back", env.Heard().Messages[2].Reasoning, "So [hidden key] it is.")
 }

@@ -56,14 +56,14 @@ func TestAnExportHasTheThreadAndNoSecrets(t *testing.T) {
 	panel := env.Status()
 	for route, text := range map[string]string{"export": markdown, "export?format=jsonl": lines} {
 		_, body := request(env, http.MethodGet, route, panel.GuestToken)
-		want(t, "a guest's "+route, body, text)
+		vibetest.Same(t, "a guest's "+route, body, text)
 	}
 	for route, wanted := range map[string]int{"export?format=pdf": 400, "export?session=none": 404} {
 		status, _ := request(env, http.MethodGet, route, panel.Token)
-		want(t, route, status, wanted)
+		vibetest.Same(t, route, status, wanted)
 	}
 	status, _ := request(env, http.MethodPost, "fork", panel.GuestToken)
-	want(t, "a guest's fork", status, http.StatusForbidden)
+	vibetest.Same(t, "a guest's fork", status, http.StatusForbidden)
 }
 
 func TestAnExportOfAForkSpansManyPages(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAnExportOfAForkSpansManyPages(t *testing.T) {
 	ask(env, forked, "the end")
 	text := env.Want(0, "sessions", "export", forked).Stdout
 	for i := range steps {
-		want(t, "the count of a step", strings.Count(text, fmt.Sprintf("> Step %d.", i)), 1)
+		vibetest.Same(t, "the count of a step", strings.Count(text, fmt.Sprintf("> Step %d.", i)), 1)
 	}
 	vibetest.Contains(t, text, "> go", "> the end")
 }

@@ -24,7 +24,7 @@ func TestSessionsAreListedAndResumedByTheStartOfTheirID(t *testing.T) {
 	vibetest.Contains(t, history, "about apples")
 	vibetest.Lacks(t, history, "pears")
 	vibetest.Contains(t, env.Want(0, "--resume", apples[:7], "and more").Stdout, "› about apples", "turn 4 done")
-	want(t, "the first session", fmt.Sprint(list(env)[0].Session, list(env)[0].Turns, list(env)[0].Current), fmt.Sprint(apples, 3, true))
+	vibetest.Same(t, "the first session", fmt.Sprint(list(env)[0].Session, list(env)[0].Turns, list(env)[0].Current), fmt.Sprint(apples, 3, true))
 
 	vibetest.Contains(t, env.Want(2, "run", "--session", "0", "x").Stderr, `there is no session "0"`)
 	vibetest.Contains(t, env.Want(2, "--resume", "0").Stderr, `there is no session "0"`)
@@ -62,14 +62,14 @@ func TestAForkHasItsOriginsHistoryAcrossCompactionAndRestart(t *testing.T) {
 	whole, exported := fork(env), env.Want(0, "sessions", "export", "--json", origin).Stdout
 
 	early, late := fork(env, origin, "--at", "1"), fork(env, whole, "--at", "3")
-	want(t, "the history of a fork before the compaction", ask(env, early, "second"), afterOne)
+	vibetest.Same(t, "the history of a fork before the compaction", ask(env, early, "second"), afterOne)
 	env.Want(0, "stop")
-	want(t, "the history of a fork's fork after it", ask(env, late, "fourth"), afterThree)
+	vibetest.Same(t, "the history of a fork's fork after it", ask(env, late, "fourth"), afterThree)
 	twin := fork(env, early)
-	want(t, "the history of a fork with turns of two sessions", ask(env, twin, "next"), ask(env, early, "next"))
-	want(t, "the original", env.Want(0, "sessions", "export", "--json", origin).Stdout, exported)
+	vibetest.Same(t, "the history of a fork with turns of two sessions", ask(env, twin, "next"), ask(env, early, "next"))
+	vibetest.Same(t, "the original", env.Want(0, "sessions", "export", "--json", origin).Stdout, exported)
 	fromOrigin := ask(env, origin, "next")
-	want(t, "the history of a whole fork", ask(env, whole, "next"), fromOrigin)
+	vibetest.Same(t, "the history of a whole fork", ask(env, whole, "next"), fromOrigin)
 
 	var generations []api.Generation
 	vibetest.Must(t, json.Unmarshal([]byte(env.Want(0, "log", "--json").Stdout), &generations))
@@ -79,11 +79,11 @@ func TestAForkHasItsOriginsHistoryAcrossCompactionAndRestart(t *testing.T) {
 			t.Errorf("generation %d follows %d", g.Number, generations[i-1].Number)
 		}
 	}
-	want(t, "the count of changed files", changed, 1)
-	want(t, "the last number", generations[len(generations)-1].Number, 10)
+	vibetest.Same(t, "the count of changed files", changed, 1)
+	vibetest.Same(t, "the last number", generations[len(generations)-1].Number, 10)
 	sessions := list(env)
 	listed := sessions[slices.IndexFunc(sessions, func(s api.Session) bool { return s.Session == twin })]
-	want(t, "the fork's entry", listed, api.Session{Session: twin, Title: "first", Turns: 3, Time: listed.Time, Origin: early, ForkedAt: 5})
+	vibetest.Same(t, "the fork's entry", listed, api.Session{Session: twin, Title: "first", Turns: 3, Time: listed.Time, Origin: early, ForkedAt: 5})
 	text := env.Want(0, "sessions", "export", twin).Stdout
 	vibetest.Contains(t, text, "## Turn 1", "## Turn 5", "## Turn 7")
 	vibetest.Lacks(t, text, "Second answer.", "## Turn 8")

@@ -31,10 +31,3 @@ func ask(env *vibetest.Env, session, text string) string {
 	vibetest.Must(env.T, json.Unmarshal(env.Heard().Body, &request))
 	return string(request.Messages)
 }
-
-func want[T comparable](t *testing.T, what string, got, wanted T) {
-	t.Helper()
-	if got != wanted {
-		t.Errorf("%s is\n%v\nwant\n%v", what, got, wanted)
-	}
-}
