@@ -39,7 +39,7 @@ func (s *server) serveBuffers(ctx context.Context, r rpc.Request) (any, error) {
 	return nil, jsonrpc2.ErrMethodNotFound
 }
 
-func (s *server) buffer(path string) (*workspace.Buffer, error) {
+func (s *server) buffer(path string) (*workspace.Wire, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d := s.at(path)
@@ -53,7 +53,7 @@ func (s *server) buffer(path string) (*workspace.Buffer, error) {
 	case !s.editor.edits && !d.Unsaved():
 		return nil, nil // the disk is the only way to change it
 	}
-	return new(d.Buffer), nil
+	return d.Pack(), nil
 }
 
 // unsaved fails while an edit is overdue, since no command may run without it.

@@ -50,8 +50,9 @@ func (c comment) command(file uri.URI) protocol.Command {
 }
 
 func (s *server) commentActions(d *document, in protocol.Range) (actions []protocol.Command) {
-	for _, c := range s.editor.comments(d.Text) {
-		if c.line >= in.Start.Line && c.line <= in.End.Line {
+	start, end := s.editor.Rows(d.Text, in.Start.Line, in.End.Line)
+	for _, c := range s.editor.comments(d.Text[start:end]) {
+		if c.line += in.Start.Line; c.line <= in.End.Line {
 			actions = append(actions, c.command(d.uri))
 		}
 	}

@@ -94,11 +94,23 @@ func readHunk(file string, from api.Hunk) hunk {
 	return h
 }
 
-// covers reports whether the hunk's changed lines, where they are now, include a line.
-func (h hunk) covers(text string, line int) bool {
-	after := h.after
-	if strings.Contains(text, "\r\n") {
+// A place is one line of a text.
+type place struct {
+	text             string
+	crlf             bool
+	line, start, end int
+}
+
+// covers reports whether the hunk's changed lines, where they are now, include a line. Only a hunk whose
+// text touches that line is sought in the whole text.
+func (h hunk) covers(p place) bool {
+	text, line, after := p.text, p.line, h.after
+	if p.crlf {
 		after = strings.ReplaceAll(after, "\n", "\r\n")
+	}
+	reach := len(after) + len("\r\n")
+	if !strings.Contains(text[max(p.start-reach, 0):min(p.end+reach, len(text))], after) {
+		return false
 	}
 	distance := func(n int) int { return max(n-h.line, h.line-n) }
 	nearest, at := -1, 0
@@ -120,8 +132,10 @@ func (p *project) undoActions(d *document, at protocol.Range) (actions []protoco
 	if p.undo.latest == 0 || len(p.turns) > 0 || !within(d.path, p.root) {
 		return nil
 	}
+	cursor := place{text: d.Text, crlf: strings.Contains(d.Text, "\r\n"), line: int(at.Start.Line)}
+	cursor.start, cursor.end = p.editor.Rows(d.Text, at.Start.Line, at.Start.Line)
 	for _, h := range p.undo.hunks[d.path] {
-		if h.covers(d.Text, int(at.Start.Line)) {
+		if h.covers(cursor) {
 			title := fmt.Sprintf("vibe: undo this hunk of generation %d", p.undo.turn)
 			actions = append(actions, command(title, commandUndo, p.undo.turn, map[string]any{"file": h.file, "hunk": h.number}))
 		}

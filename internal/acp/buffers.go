@@ -79,7 +79,7 @@ func (b *buffers) serve(ctx context.Context, r rpc.Request) (any, error) {
 		if d == nil || !d.Unsaved() {
 			return nil, err
 		}
-		return new(d.Buffer), nil
+		return d.Pack(), nil
 	case api.CallUnsaved:
 		return b.unsaved(ctx)
 	case api.CallReplace:

@@ -17,9 +17,10 @@ type editor struct{ conn *rpc.Conn }
 // editorTimeout is longer than the view itself waits for its editor, so that its error comes first.
 const editorTimeout = 15 * time.Second
 
-func (e editor) Buffer(ctx context.Context, path string) (buffer *workspace.Buffer, err error) {
-	err = e.call(ctx, api.CallBuffer, api.Path{Path: path}, &buffer)
-	return buffer, err
+func (e editor) Buffer(ctx context.Context, path string) (*workspace.Buffer, error) {
+	var sent *workspace.Wire
+	err := e.call(ctx, api.CallBuffer, api.Path{Path: path}, &sent)
+	return sent.Unpack(), err
 }
 
 func (e editor) Unsaved(ctx context.Context) (paths []string, err error) {

@@ -17,7 +17,9 @@ func (d Dialect) Edits(before, after string) []protocol.TextEdit {
 		before, after = chomp(before), chomp(after)
 	}
 	var edits []protocol.TextEdit
-	for _, change := range joined(udiff.Lines(before, after)) {
+	head, tail := sharedLines(before, after)
+	for _, change := range joined(udiff.Lines(before[head:len(before)-tail], after[head:len(after)-tail])) {
+		change.Start, change.End = head+change.Start, head+change.End
 		change = narrowed(before, change)
 		if change.Start < change.End || change.New != "" {
 			at := protocol.Range{Start: where.position(change.Start), End: where.position(change.End)}
@@ -25,6 +27,21 @@ func (d Dialect) Edits(before, after string) []protocol.TextEdit {
 		}
 	}
 	return edits
+}
+
+// sharedLines returns how many bytes of whole lines two texts share at their start and at their end.
+func sharedLines(a, b string) (head, tail int) {
+	const block = 1024
+	shorter := min(len(a), len(b))
+	for head+block <= shorter && a[head:head+block] == b[head:head+block] {
+		head += block
+	}
+	head = strings.LastIndexByte(a[:head], '\n') + 1
+	for head+tail+block <= shorter && a[len(a)-tail-block:len(a)-tail] == b[len(b)-tail-block:len(b)-tail] {
+		tail += block
+	}
+	_, lines, _ := strings.Cut(a[len(a)-tail:], "\n")
+	return head, len(lines)
 }
 
 func chomp(text string) string {

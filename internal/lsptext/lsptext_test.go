@@ -34,6 +34,26 @@ func TestOffset(t *testing.T) {
 	}
 }
 
+// long draws a text of several of the blocks that are passed or compared whole.
+func long(t *rapid.T, name string) string {
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "é", "😀", "\n", "\r\n", "\r"}), 0, 9)
+	return strings.Repeat(strings.Join(pieces.Draw(t, name), ""), rapid.IntRange(0, 900).Draw(t, name+" times"))
+}
+
+func TestEveryLineOfALongTextIsFound(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d, text := Dialect{Vim: rapid.Bool().Draw(t, "vim")}, long(t, "start")+long(t, "end")
+		for start, line := 0, uint32(0); start < len(text); line++ {
+			at := protocol.Position{Line: line}
+			if line%7 == 0 && (d.Offset(text, at) != start || d.locator(text).position(start) != at) {
+				t.Fatalf("line %d is at %d, not at %d", line, start, d.Offset(text, at))
+			}
+			_, whole := cut(text[start:], d.breaks(text))
+			start += whole
+		}
+	})
+}
+
 func TestEditsAreSmall(t *testing.T) {
 	edits := Dialect{}.Edits("a\n😀 = 1\nb\nc\né\n", "a\n😀 = 2\nb\nc\nè\n")
 	span := func(line, from, to uint32) protocol.Range {
@@ -49,6 +69,10 @@ func TestEditsGiveTheNewText(t *testing.T) {
 		d := Dialect{Bytes: rapid.Bool().Draw(t, "bytes"), Vim: rapid.Bool().Draw(t, "vim")}
 		pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "b", "é", "è", "😀", "\n", "\r\n", "\r"}))
 		before, after := strings.Join(pieces.Draw(t, "before"), ""), strings.Join(pieces.Draw(t, "after"), "")
+		if rapid.Bool().Draw(t, "long") {
+			above, below := long(t, "above"), long(t, "below")
+			before, after = above+before+below, above+after+below
+		}
 		if d.Vim {
 			before, after = before+"z\n", after+"z\n"
 		}

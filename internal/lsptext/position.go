@@ -4,6 +4,7 @@ package lsptext
 
 import (
 	"iter"
+	"math"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -42,8 +43,10 @@ func cut(text, breaks string) (content, whole int) {
 // Offset returns the byte at a position. One beyond its line or the text means that end, as LSP says,
 // and one inside a character means its start.
 func (d Dialect) Offset(text string, at protocol.Position) int {
-	start, breaks := 0, d.breaks(text)
-	for range at.Line {
+	l := d.locator(text)
+	l.leap(int(at.Line), len(text))
+	start, breaks := l.start, l.breaks
+	for range int(at.Line) - l.line {
 		content, whole := cut(text[start:], breaks)
 		if start += whole; content == whole {
 			return start
@@ -82,7 +85,26 @@ func (d Dialect) locator(text string) *locator {
 	return &locator{Dialect: d, text: text, breaks: d.breaks(text)}
 }
 
+// leap passes blocks of whole lines, up to a line and an offset at most. Counting their endings is many
+// times quicker than finding each, and every keystroke has to get to its line.
+func (l *locator) leap(line, offset int) {
+	const block = 2048
+	for l.start+block < offset {
+		content, whole := cut(l.text[l.start+block:], l.breaks)
+		lines := l.text[l.start : l.start+block+whole]
+		n := strings.Count(lines, "\n")
+		if l.breaks != "\n" {
+			n += strings.Count(lines, "\r") - strings.Count(lines, "\r\n")
+		}
+		if content == whole || l.line+n > line || l.start+len(lines) > offset {
+			return
+		}
+		l.line, l.start = l.line+n, l.start+len(lines)
+	}
+}
+
 func (l *locator) position(offset int) protocol.Position {
+	l.leap(math.MaxInt, offset)
 	for {
 		content, whole := cut(l.text[l.start:], l.breaks)
 		if content == whole || offset < l.start+whole {
@@ -116,6 +138,11 @@ func (d Dialect) Lines(text string) iter.Seq2[uint32, string] {
 func (d Dialect) Line(text string, line uint32) protocol.Range {
 	end := d.locator(text).position(d.Offset(text, protocol.Position{Line: line, Character: 1 << 30}))
 	return protocol.Range{Start: protocol.Position{Line: end.Line}, End: end}
+}
+
+// Rows returns the bytes of the whole lines from one to another, without the last one's ending.
+func (d Dialect) Rows(text string, first, last uint32) (start, end int) {
+	return d.Span(text, protocol.Range{Start: protocol.Position{Line: first}, End: protocol.Position{Line: last, Character: 1 << 30}})
 }
 
 // Apply returns text with a range replaced.

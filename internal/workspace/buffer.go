@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"encoding/json"
 	"strings"
 
 	"vibed/internal/merge"
@@ -19,32 +18,31 @@ type Buffer struct {
 	Misread string `json:"misread,omitempty"`
 }
 
-// plain is a Buffer without its methods.
-type plain Buffer
-
-// wire leaves out a Base that equals Text, so that the largest file still fits in a frame.
-type wire struct {
-	*plain
+// A Wire is a buffer as it is sent. It leaves out a Base that equals Text, so that the largest file still
+// fits in a frame. Methods for JSON would do that too, at the price of two more passes over the text.
+type Wire struct {
+	Buffer
 	Base *string `json:"base,omitempty"`
 }
 
-// MarshalJSON implements [json.Marshaler].
-func (b *Buffer) MarshalJSON() ([]byte, error) {
-	w := wire{plain: (*plain)(b)}
-	if b.Base != b.Text {
-		w.Base = &b.Base
+// Pack returns a copy to send.
+func (b *Buffer) Pack() *Wire {
+	if b.Base == b.Text {
+		return &Wire{Buffer: *b}
 	}
-	return json.Marshal(w)
+	return &Wire{*b, new(b.Base)}
 }
 
-// UnmarshalJSON implements [json.Unmarshaler].
-func (b *Buffer) UnmarshalJSON(data []byte) error {
-	w := wire{plain: (*plain)(b)}
-	err := json.Unmarshal(data, &w)
+// Unpack returns the buffer that was sent, or nil for nil.
+func (w *Wire) Unpack() *Buffer {
+	if w == nil {
+		return nil
+	}
+	b := w.Buffer
 	if b.Base = b.Text; w.Base != nil {
 		b.Base = *w.Base
 	}
-	return err
+	return &b
 }
 
 // reread returns the disk's text with the letters that the editor sees in it.
