@@ -26,6 +26,9 @@ func install(scratch, prefix string) error {
 	}
 	program := filepath.Join(prefix, "bin", "vibed")
 	fmt.Println("Installed", program)
+	if os.Getenv("DESTDIR") != "" { // a package's files are not yet where they will run
+		return nil
+	}
 	if found, err := exec.LookPath("vibed"); err != nil {
 		fmt.Printf("Add %s to PATH.\n", filepath.Dir(program))
 	} else if found != program {
