@@ -50,6 +50,12 @@ func (f *Files) Look(ctx context.Context, name string) (Content, error) {
 	return seen, err
 }
 
+// IsOpen reports whether an editor may hold a path from the root.
+func (f *Files) IsOpen(ctx context.Context, name string) bool {
+	_, buffer, err := f.buffer(ctx, filepath.Join(f.Root(), name))
+	return buffer != nil || err != nil
+}
+
 // OnDisk is [Files.Look] without the buffers.
 func (f *Files) OnDisk(name string) (Content, error) {
 	if f.obstacle(name) != "" {

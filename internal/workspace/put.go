@@ -47,8 +47,9 @@ func (f *Files) Put(ctx context.Context, name string, was, with Content) (inBuff
 	return false, f.putOnDisk(path, was, with)
 }
 
+// putOnDisk takes one step wherever the system has one for it, so that a crash leaves what was or what is wanted.
 func (f *Files) putOnDisk(path string, was, with Content) error {
-	if was.Mode != 0 && (was.Mode.Kind() != with.Mode.Kind() || was.Mode == Link) {
+	if was.Mode != 0 && (with.Mode == 0 || (was.Mode.Kind() == Folder) != (with.Mode.Kind() == Folder)) {
 		if err := os.Remove(path); errors.Is(err, syscall.ENOTEMPTY) || errors.Is(err, syscall.EEXIST) {
 			return ErrNotEmpty
 		} else if err != nil {
@@ -65,11 +66,13 @@ func (f *Files) putOnDisk(path string, was, with Content) error {
 	var err error
 	switch {
 	case with.Mode == Link:
-		return os.Symlink(string(with.Data), path)
+		return textfile.PlaceLink(path, string(with.Data), f.workspace.journal)
 	case with.Mode.Kind() == Folder:
 		err = os.MkdirAll(path, 0o700)
-	case was.Mode == 0 || string(was.Data) != string(with.Data):
-		err = f.writeBytes(path, was, with)
+	case was.Mode.Kind() != File:
+		return textfile.Place(path, with.Data, with.Mode.Perm(), f.workspace.journal)
+	case string(was.Data) != string(with.Data):
+		err = f.rewrite(path, was.Mode, with.Data)
 	}
 	if err != nil || (was.Mode == with.Mode && with.Mode&0o200 != 0) {
 		return err
@@ -77,23 +80,17 @@ func (f *Files) putOnDisk(path string, was, with Content) error {
 	return os.Chmod(path, with.Mode.Perm())
 }
 
-func (f *Files) writeBytes(path string, was, with Content) (err error) {
-	giveUp := func() {}
-	switch {
-	case was.Mode == 0 && with.Mode&0o044 != 0o044:
-		// Others must not be able to read a private file, even for a moment.
-		var empty *os.File
-		if empty, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			err, giveUp = empty.Close(), func() { os.Remove(path) }
-		}
-	case was.Mode != 0 && was.Mode&0o200 == 0:
-		err, giveUp = os.Chmod(path, was.Mode.Perm()|0o200), func() { _ = os.Chmod(path, was.Mode.Perm()) }
+// rewrite leaves a read-only file writable, unless it fails.
+func (f *Files) rewrite(path string, mode Mode, data []byte) error {
+	if mode&0o200 != 0 {
+		return textfile.Write(path, data, f.workspace.journal)
 	}
-	if err == nil {
-		err = textfile.Write(path, with.Data, f.workspace.journal)
+	if err := os.Chmod(path, mode.Perm()|0o200); err != nil {
+		return err
 	}
+	err := textfile.Write(path, data, f.workspace.journal)
 	if err != nil {
-		giveUp()
+		_ = os.Chmod(path, mode.Perm()) // err says more
 	}
 	return err
 }
