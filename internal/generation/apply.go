@@ -56,7 +56,7 @@ func (s *Store) Land(ctx context.Context, files *workspace.Files, number int) (*
 	s.rewriting.Lock()
 	defer s.rewriting.Unlock()
 	draft, err := s.Get(number)
-	if err != nil || len(draft.Unlanded) == 0 || len(draft.Changes) > 0 {
+	if err != nil || !draft.awaitsLanding() {
 		return draft, err
 	}
 	p := s.newPlan(api.KindTurn, number)
@@ -65,12 +65,22 @@ func (s *Store) Land(ctx context.Context, files *workspace.Files, number int) (*
 	if err != nil {
 		return draft, err
 	}
-	// A crash leaves the draft stored and unlanded, and restoring it then finishes the landing.
+	// After a crash, the journal says what has landed, and restoring the draft lands the rest.
 	r := s.newRecorder(Record{Start: Start{Number: number}}, files)
 	err = p.write(ctx, r, results)
 	landed := r.Record()
 	r.closeJournal()
-	defer os.Remove(s.path(journals, number))
+	if landed.Head = p.head; err == nil {
+		landed.State = event.Completed
+	}
+	return draft, errors.Join(err, s.keepLanding(draft, landed))
+}
+
+func (r *Record) awaitsLanding() bool { return len(r.Unlanded) > 0 && len(r.Changes) == 0 }
+
+// keepLanding stores in a draft's record what its landing has changed.
+func (s *Store) keepLanding(draft, landed *Record) error {
+	defer os.Remove(s.path(journals, draft.Number))
 	byCommand := map[string]bool{}
 	for _, c := range draft.Unlanded {
 		byCommand[c.Path] = byCommand[c.Path] || c.ByCommand
@@ -78,11 +88,11 @@ func (s *Store) Land(ctx context.Context, files *workspace.Files, number int) (*
 	for i, c := range landed.Changes {
 		landed.Changes[i].ByCommand = byCommand[c.Path]
 	}
-	draft.Changes, draft.Conflicts, draft.Head = landed.Changes, landed.Conflicts, p.head
-	if err == nil && len(draft.Conflicts) == 0 {
+	draft.Changes, draft.Conflicts, draft.Head = landed.Changes, landed.Conflicts, landed.Head
+	if landed.State == event.Completed && len(draft.Conflicts) == 0 {
 		draft.Unlanded = nil
 	}
-	return draft, errors.Join(err, s.save(draft))
+	return s.save(draft)
 }
 
 // try returns nil if nothing would change or conflict, and fails if a blob is missing. A path that seems
@@ -164,8 +174,11 @@ func (r *Recorder) merge(ctx context.Context, path string, steps []step) (res re
 	if c.After.Mode != 0 {
 		changes = append(r.missingFolders(path), c)
 	}
-	inBuffer := false
-	if err = r.note(entry{Changes: changes}); err == nil {
+	inBuffer, to := false, toDisk
+	if r.files.IsOpen(ctx, path) {
+		to = toBuffer
+	}
+	if err = r.note(entry{Changes: changes, Writing: to}); err == nil {
 		inBuffer, err = r.files.Put(ctx, path, ours, res.content)
 	}
 	if r.correct(changes, err == nil); err == nil && inBuffer {

@@ -38,6 +38,10 @@ type window struct {
 	saved        map[string]version // what editors wrote meanwhile
 }
 
+func newWindow(began time.Time, inDraft bool) *window {
+	return &window{began: began, inDraft: inDraft, scanned: make(chan struct{}), claimed: map[string]bool{}, saved: map[string]version{}}
+}
+
 // Command must be called before a command that may write is started, and done once it has ended. What
 // changes between the two is the turn's. The turn's first command waits for a scan of all files.
 //
@@ -72,7 +76,7 @@ func (r *Recorder) openWindow(ctx context.Context) error {
 	if err := r.store.prepare(); err != nil {
 		return err
 	}
-	w := &window{began: time.Now(), inDraft: r.record.Draft, scanned: make(chan struct{}), claimed: map[string]bool{}, saved: map[string]version{}}
+	w := newWindow(time.Now(), r.record.Draft)
 	c.mu.Lock()
 	if c.scanner == nil {
 		c.scanner = r.store.snapshotOf(r.files.Root()).Scanner(c.env, c.progress)
@@ -81,7 +85,7 @@ func (r *Recorder) openWindow(ctx context.Context) error {
 	c.mu.Unlock()
 	err := c.scanner.CatchUp(ctx)
 	if err == nil {
-		err = r.note(entry{Commands: new(true)})
+		err = r.note(entry{Commands: new(true), Time: w.began})
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -89,9 +93,11 @@ func (r *Recorder) openWindow(ctx context.Context) error {
 		c.window = nil
 		return err
 	}
-	for name := range w.saved {
+	for name, saved := range w.saved {
 		if c.scanner.Current(name) {
 			delete(w.saved, name) // the scan has seen that, or something later
+		} else {
+			r.noteSaved(Change{Path: name, After: saved})
 		}
 	}
 	c.stopPulse = pulse(r.store.path(journals, r.record.Number))
@@ -107,6 +113,7 @@ func (r *Recorder) closeWindow() {
 	w := c.window
 	w.ended = time.Now()
 	c.mu.Unlock()
+	_ = r.note(entry{Time: w.ended}) // only a crash makes it matter
 	scope := c.scanner.Stirred()
 	go func() {
 		defer close(w.scanned)
@@ -224,6 +231,7 @@ func (r *Recorder) Saved(path string) {
 	if c.scanner.Get(name).Left != 0 {
 		if c.window != nil {
 			c.window.claimed[name] = true
+			r.noteSaved(Change{Path: name, Unsure: true})
 		}
 		return
 	}
@@ -236,8 +244,10 @@ func (r *Recorder) Saved(path string) {
 	switch {
 	case c.window != nil && err != nil:
 		c.window.claimed[name] = true
+		r.noteSaved(Change{Path: name, Unsure: true})
 	case c.window != nil:
 		c.window.saved[name] = saved
+		r.noteSaved(Change{Path: name, After: saved})
 	}
 	// The news may come after the scan, which then took this very write for a command's.
 	if i := slices.IndexFunc(c.found, func(f Change) bool { return f.Path == name && f.After == saved }); i >= 0 && c.scanner.Current(name) {
@@ -245,6 +255,9 @@ func (r *Recorder) Saved(path string) {
 		c.found = slices.Delete(c.found, i, i+1)
 	}
 }
+
+// noteSaved keeps a save from passing for a command's work after a crash.
+func (r *Recorder) noteSaved(c Change) { _ = r.note(entry{Saved: []Change{c}}) }
 
 // pulseEvery bounds how well the moment of a crash is known.
 const pulseEvery = 100 * time.Millisecond

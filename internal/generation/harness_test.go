@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"vibed/internal/api"
 	"vibed/internal/event"
@@ -68,7 +69,7 @@ func must(t failer, err error) {
 func (w *world) restart(limit int64) {
 	w.store.Close()
 	w.store = Open(w.root, w.state, limit)
-	_, err := w.store.Recover()
+	_, err := w.store.Recover(workspace.New(w.root, filepath.Join(w.state, "journal")).Files(""), func() time.Time { return time.Time{} })
 	must(w.t, err)
 }
 

@@ -1,9 +1,6 @@
 package generation
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -12,7 +9,6 @@ import (
 	"time"
 
 	"vibed/internal/event"
-	"vibed/internal/generation/snapshot"
 )
 
 // An entry is one line of the journal, from which a generation that a crash cut off is put together.
@@ -23,7 +19,23 @@ type entry struct {
 	Conflicts []event.Conflict  `json:"conflicts,omitempty"`
 	Attempt   *Attempt          `json:"attempt,omitempty"`
 	Commands  *bool             `json:"commands,omitempty"` // whether there may be changes that no scan has found
+
+	// Writing says that Changes are yet to be made, and Written that the journal now has what came of them.
+	Writing destination `json:"writing,omitempty"`
+	Written bool        `json:"written,omitempty"`
+	// Time is when the commands began or, in an entry of its own, when they ended.
+	Time time.Time `json:"time,omitzero"`
+	// Saved is what editors wrote while commands ran.
+	Saved []Change `json:"saved,omitempty"`
 }
+
+// A destination says whether the disk can tell if a write was made.
+type destination string
+
+const (
+	toDisk   destination = "disk"
+	toBuffer destination = "buffer"
+)
 
 // note adds to the generation, even if it cannot add to the journal.
 func (r *Recorder) note(e entry) error {
@@ -82,67 +94,4 @@ func (r *Recorder) take(e entry) {
 	if e.Attempt != nil {
 		r.record.Attempts = append(r.record.Attempts, *e.Attempt)
 	}
-}
-
-// Recover ends the generations that the last daemon left open, as failed, and returns them.
-func (s *Store) Recover() (ended []*Record, err error) {
-	numbers, err := s.numbers(journals)
-	for _, number := range numbers {
-		record, failed := s.recoverOne(number)
-		if err = errors.Join(err, failed); record != nil {
-			ended = append(ended, record)
-		}
-	}
-	return ended, err
-}
-
-func (s *Store) recoverOne(number int) (*Record, error) {
-	path := s.path(journals, number)
-	if _, err := s.Get(number); err == nil {
-		return nil, os.Remove(path)
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	r, inCommand := s.newRecorder(Record{}, nil), false
-	for line := range bytes.Lines(data) {
-		var e entry
-		if json.Unmarshal(line, &e) != nil {
-			continue // cut off, so the write that it announced was never begun
-		}
-		if e.Record != nil {
-			r.record = *e.Record
-		}
-		if r.take(e); e.Commands != nil {
-			inCommand = *e.Commands
-		}
-	}
-	if r.record.Number != number {
-		return nil, os.Remove(path)
-	}
-	if inCommand && (!r.record.Draft || r.record.Folder != "") {
-		r.take(s.lastCommand(cmp.Or(r.record.Folder, s.root), info.ModTime().Add(2*pulseEvery)))
-	}
-	return r.End(Outcome{State: event.Failed, Reason: "the daemon ended unexpectedly"})
-}
-
-// lastCommand finds what a command had done when the daemon died. What was written later is the user's.
-func (s *Store) lastCommand(root string, died time.Time) entry {
-	unknown := entry{Uncovered: []event.Uncovered{{Path: ".", Reason: "what the last command changed is not known"}}}
-	before := s.snapshotOf(root)
-	if !before.Known() {
-		return unknown
-	}
-	scanner := before.Scanner(nil, nil)
-	defer scanner.Close()
-	differences, err := scanner.Scan(context.Background(), snapshot.Scope{})
-	if err != nil {
-		return unknown
-	}
-	return (&window{ended: died}).attribute(differences)
 }

@@ -80,7 +80,7 @@ func (r *Record) whole() error {
 func (p *Plan) backwards(r *Record, changes []Change) {
 	for _, c := range slices.Backward(changes) {
 		next := step{from: c.After, to: c.Before, loose: c.Buffer != ""}
-		if c.Buffer == lost {
+		if c.Buffer == lost || c.Unsure {
 			next.need = ifPresent
 		}
 		p.add(c.Path, next)

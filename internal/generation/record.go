@@ -69,6 +69,8 @@ type Change struct {
 	ByCommand bool    `json:"by_command,omitempty"`
 	Buffer    buffer  `json:"buffer,omitempty"`
 	Disk      version `json:"disk,omitzero"` // while After was only in a buffer
+	// Unsure says that a crash has left it open whether the change was made.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // A buffer says what became of a change that was made in an editor.
@@ -123,7 +125,7 @@ func (s *series) add(c Change) {
 	if s.last == nil {
 		s.last = map[string]int{}
 	}
-	if i, ok := s.last[c.Path]; ok && s.all[i].After == c.Before {
+	if i, ok := s.last[c.Path]; ok && s.all[i].After == c.Before && !c.Unsure && !s.all[i].Unsure {
 		was := s.all[i]
 		c.Before, c.ByCommand = was.Before, c.ByCommand || (was.ByCommand && was.Before != was.After)
 		s.all[i] = c

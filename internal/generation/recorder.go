@@ -69,9 +69,9 @@ func (r *Recorder) Replacing(rep workspace.Replacement) (done func(made bool), e
 			}
 		}, nil
 	}
-	c, folders := Change{Path: name}, r.missingFolders(name)
+	c, folders, to := Change{Path: name}, r.missingFolders(name), toDisk
 	if rep.After.Unsaved {
-		c.Buffer, c.Disk = unsaved, versionOf(rep.Disk)
+		c.Buffer, c.Disk, to = unsaved, versionOf(rep.Disk), toBuffer
 	}
 	if err = r.store.prepare(); err == nil {
 		err = r.claim(name, rep.Disk)
@@ -83,7 +83,9 @@ func (r *Recorder) Replacing(rep workspace.Replacement) (done func(made bool), e
 		c.After, err = r.store.put(rep.After)
 	}
 	if err == nil {
-		err = r.note(entry{Changes: append(folders, c)})
+		if err = r.note(entry{Changes: append(folders, c), Writing: to}); err != nil {
+			r.correct(append(folders, c), false)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("keep a copy of %s for undo: %w; nothing was changed", name, err)
@@ -117,9 +119,7 @@ func (r *Recorder) correct(changes []Change, made bool) {
 			corrections = append(corrections, c)
 		}
 	}
-	if corrections != nil {
-		_ = r.note(entry{Changes: corrections}) // End stores them, or fails
-	}
+	_ = r.note(entry{Changes: corrections, Written: true}) // End stores them, or fails
 }
 
 func (r *Recorder) uncover(path, reason string) {

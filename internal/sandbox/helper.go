@@ -219,6 +219,7 @@ func (h *helper) stop(id uint64) {
 }
 
 func (h *helper) leave() error {
+	defer signOut()
 	h.mu.Lock()
 	h.leaving = true
 	t := newTree(h.ids, &h.mu)

@@ -7,8 +7,11 @@ import (
 
 // Host returns the back end without isolation: commands have the user's rights. It starts nothing
 // before the first command. The program must call [RunHelper].
-func Host() Sandbox {
-	return &keptAlive{name: "host", launch: hostHelper, patience: 10 * time.Second}
+func Host() Sandbox { return HostIn("") }
+
+// HostIn is [Host] with a folder for [AwaitEnd], as [Spec.State] is for the other back ends.
+func HostIn(state string) Sandbox {
+	return &keptAlive{name: "host", launch: hostHelper, patience: 10 * time.Second, state: state}
 }
 
 func hostHelper() (*exec.Cmd, error) {

@@ -18,6 +18,7 @@ type keptAlive struct {
 	name     string
 	launch   func() (*exec.Cmd, error)
 	patience time.Duration // how long the helper may take to answer before it is killed
+	state    string        // the folder of the register, or ""
 
 	mu     sync.Mutex
 	link   *link
@@ -72,6 +73,7 @@ func (k *keptAlive) connect() (*link, error) {
 	}
 	cmd, err := k.launch()
 	if err == nil {
+		defer signIn(cmd, k.state)()
 		k.link, err = newLink(cmd, k.patience, nil)
 	}
 	if err != nil {

@@ -71,6 +71,7 @@ func launchLandlock(ctx context.Context, spec Spec, abi int) (*launch, error) {
 		q.remove()
 		return nil, err
 	}
+	release := signIn(helper, spec.State)
 	return &launch{
 		helper: helper,
 		env:    append(proxy, q.env...),
@@ -80,6 +81,7 @@ func launchLandlock(ctx context.Context, spec Spec, abi int) (*launch, error) {
 		cleanup: func() {
 			end()
 			supervisor.Close()
+			release()
 			q.remove()
 		},
 	}, nil

@@ -31,7 +31,7 @@ func backEnds() []backEnd {
 // or at Prepare. The program must call [RunHelper].
 func Open(name string, spec Spec) (Sandbox, error) {
 	if name == "host" {
-		return Host(), nil
+		return HostIn(spec.State), nil
 	}
 	var names []string
 	for _, b := range backEnds() {

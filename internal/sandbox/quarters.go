@@ -23,8 +23,8 @@ type quarters struct {
 	// repositories and secrets are those of [guards].
 	repositories, secrets []string
 	gitIsLink             bool
-	// scratch holds what ends with the helper.
-	scratch string
+	// remove takes away what ends with the helper.
+	remove func()
 }
 
 // checkUnmounted says why a spec needs a back end that can mount.
@@ -42,11 +42,11 @@ func checkUnmounted(name string, spec Spec) error {
 
 func newQuarters(ctx context.Context, spec Spec) (_ *quarters, err error) {
 	// The state folder's path is too long for the sockets that programs make in TMPDIR.
-	scratch, err := os.MkdirTemp("", "vibed-")
+	scratch, remove, err := newScratch(spec.State)
 	if err != nil {
 		return nil, err
 	}
-	q := &quarters{scratch: scratch}
+	q := &quarters{remove: remove}
 	defer func() {
 		if err != nil {
 			q.remove()
@@ -108,8 +108,4 @@ func (q *quarters) lendModules(spec Spec, found toolchains) {
 		q.read, q.env = append(q.read, downloads), append(q.env, "GOPROXY=file://"+downloads+","+next)
 		return
 	}
-}
-
-func (q *quarters) remove() {
-	_ = removeAll(q.scratch) // What is left lies in the system's temporary folder.
 }

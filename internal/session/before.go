@@ -3,6 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"log"
 	"path/filepath"
 	"time"
@@ -27,7 +29,7 @@ func (t *turn) failedBefore(ctx context.Context, run func(tools.Shell) tools.Act
 
 // checkBefore returns the verdict on a copy without the turn's changes, or "".
 func (t *turn) checkBefore(ctx context.Context, run func(tools.Shell) tools.Action) string {
-	copied, err := t.newCopy(filepath.Join(t.hub.Folders.Workspace, "before"))
+	copied, err := t.newCopy(t.hub.beforeFolder())
 	if err != nil {
 		return ""
 	}
@@ -55,6 +57,16 @@ func (t *turn) checkBefore(ctx context.Context, run func(tools.Shell) tools.Acti
 	}
 	verdict, _ := verdictOf(ctx, result, t.setup.CheckTimeout) // why there is none does not matter here
 	return verdict
+}
+
+func (h *Hub) beforeFolder() string { return filepath.Join(h.Folders.Workspace, "before") }
+
+// removeBefore clears away the copy that a crash may have left.
+func (h *Hub) removeBefore() {
+	left := &draft.Draft{Options: draft.Options{Folder: h.beforeFolder()}}
+	if err := left.Remove(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		log.Print(err)
+	}
 }
 
 // fillBefore copies what the user sees, and takes back there what a turn in place has changed.

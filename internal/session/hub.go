@@ -93,7 +93,7 @@ func (v View) As(name string) View {
 
 // Open returns the hub for a log, after ending the turns that a crash left open in it.
 func Open(options Options) (*Hub, error) {
-	h := &Hub{Options: options, host: sandbox.Host(), broken: make(chan error, 1), sessions: map[string]*session{}}
+	h := &Hub{Options: options, host: sandbox.HostIn(options.Folders.Sandbox()), broken: make(chan error, 1), sessions: map[string]*session{}}
 	h.gateway = gateway.New(h.Folders.Audit())
 	queued, err := h.Log.Latest(event.TurnQueued)
 	if err != nil {
@@ -105,9 +105,6 @@ func Open(options Options) (*Hub, error) {
 	}
 	h.lastTurn, h.current = queued.Turn, switched.Session
 	if err := h.openGenerations(); err != nil {
-		return nil, err
-	}
-	if err := h.recover(); err != nil {
 		return nil, err
 	}
 	if h.current == "" {

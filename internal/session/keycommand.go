@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"vibed/internal/printable"
+	"vibed/internal/sandbox/guard"
 )
 
 // A keyCache keeps what api_key_command last printed, so that a vault does not ask at every turn.
@@ -54,6 +56,7 @@ func runKeyCommand(ctx context.Context, command string, env []string) (string, e
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = append([]string{}, env...), "/", time.Second
+	cmd.SysProcAttr = guard.Tether(new(syscall.SysProcAttr))
 	out, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("api_key_command ended with %v: %s", err, printable.Prose(printable.Cut(string(failed.Stderr), 300)))

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -101,7 +102,11 @@ func keptDraft(r *generation.Record, why string) []event.Event {
 	text := fmt.Sprintf("The draft did not land, since %s. Its changes to %s are kept: `vibed diff %d` shows them, and "+
 		"`vibed restore %[3]d` lands them anyway.", why, files, g.Number)
 	told := fmt.Sprintf("(Your changes to %s did not land, since %s. The files do not have them.)", files, why)
-	if why == "" {
+	if why != "" && len(r.Changes) > 0 {
+		text = fmt.Sprintf("The draft's landing was cut off, since %s. `vibed restore %d` lands the rest, and `vibed undo %[2]d` "+
+			"takes back what has landed.", why, g.Number)
+		told = fmt.Sprintf("(Your changes to %s may have landed only in part, since %s.)", files, why)
+	} else if why == "" {
 		var names []string
 		text = "A part of the draft did not land."
 		for _, c := range g.Conflicts[:min(len(g.Conflicts), noticeFiles)] {
@@ -153,7 +158,9 @@ func (h *Hub) keptFolder(r *generation.Record) string {
 func (h *Hub) keepFiles(r *generation.Record, names []string) (kept []string) {
 	copied := draft.Paths{Root: h.Root, Dir: r.Folder}
 	for _, name := range names {
-		if copied.MoveOut(name, filepath.Join(h.keptFolder(r), name)) == nil {
+		to := filepath.Join(h.keptFolder(r), name)
+		_ = copied.MoveOut(name, to) // a daemon that died may have moved it already
+		if _, err := os.Lstat(to); err == nil {
 			kept = append(kept, name)
 		}
 	}

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log"
 	"slices"
@@ -46,27 +45,10 @@ const (
 	noticeFiles = 50  // paths that the model is told of
 )
 
-// openGenerations ends the generations that a crash left open. A store that cannot be used stops edits,
-// each with its own error, but not the daemon.
+// openGenerations also ends what a crash left open.
 func (h *Hub) openGenerations() error {
 	g := &h.generations
 	g.Store = generation.Open(h.Root, h.Folders.Workspace, generation.DefaultLimit)
-	recovered, trouble := g.Recover()
-	last, err := g.Last()
-	if trouble == nil {
-		trouble = err
-	}
-	if trouble != nil {
-		h.Trouble = errors.Join(h.Trouble, fmt.Errorf("open the generations: %w", trouble))
-	}
-	if last > h.lastTurn {
-		h.noteLostTurns(last)
-	}
-	for _, r := range recovered {
-		if err := h.Log.Append(slices.Concat(announcement(r), keptDraft(r, "the daemon ended unexpectedly"), h.keepUncovered(r, nil))...); err != nil {
-			return err
-		}
-	}
 	for _, kind := range reversals {
 		e, err := h.Log.Latest(kind)
 		if err != nil {
@@ -74,7 +56,10 @@ func (h *Hub) openGenerations() error {
 		}
 		g.lastReversal = max(g.lastReversal, e.Turn)
 	}
-	h.lastTurn = max(h.lastTurn, last, g.lastReversal)
+	h.lastTurn = max(h.lastTurn, g.lastReversal)
+	if err := h.recover(); err != nil {
+		return err
+	}
 	var ctx context.Context
 	ctx, g.stop = context.WithCancel(context.Background())
 	g.watching.Go(func() { h.watchBuffers(ctx) })

@@ -109,7 +109,7 @@ func (a address) command() (*exec.Cmd, error) {
 	case cmd.Path == "":
 		return nil, fmt.Errorf("its command %q is not on PATH", a.Command)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = guard.Tether(&syscall.SysProcAttr{Setpgid: true}) // until the watch has started
 	return cmd, nil
 }
 

@@ -1,0 +1,108 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Commands outlive an owner that was killed, by as long as they take to act on SIGTERM, and may write
+// meanwhile. So each helper that ends them itself shares a lock on the register, a file in the state folder,
+// and writes to it once they are gone.
+const (
+	registerName     = "helpers.lock"
+	registerVariable = "VIBED_REGISTER_FD"
+)
+
+// signIn hands the register to a helper that has all its other files. Without it the helper runs all the same.
+func signIn(helper *exec.Cmd, state string) (release func()) {
+	if state == "" || os.MkdirAll(state, 0o700) != nil {
+		return func() {}
+	}
+	file, err := os.OpenFile(filepath.Join(state, registerName), os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return func() {}
+	}
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	helper.Env = append(helper.Env, fmt.Sprintf("%s=%d", registerVariable, 3+len(helper.ExtraFiles)))
+	helper.ExtraFiles = append(helper.ExtraFiles, file)
+	return func() { file.Close() }
+}
+
+// signOut writes, since in Landlock it takes the owner to set a file's time.
+func signOut() {
+	if fd, err := strconv.Atoi(os.Getenv(registerVariable)); err == nil {
+		_, _ = syscall.Pwrite(fd, []byte{'\n'}, 0) // The next owner then goes by the time of the crash.
+	}
+}
+
+// AwaitEnd waits until the commands of an earlier owner of the state folder have ended, or for as long as
+// that may take. It returns when the last of them did, or the zero time if that is not known.
+func AwaitEnd(state string) time.Time {
+	file, err := os.Open(filepath.Join(state, registerName))
+	if err != nil {
+		return time.Time{}
+	}
+	defer file.Close()
+	deadline := time.Now().Add(termGrace + killGrace + 2*time.Second)
+	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK { //nolint:errorlint // a bare errno
+		if time.Now().After(deadline) {
+			return time.Now()
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+const scratchPrefix = "vibed-"
+
+// newScratch makes a folder among the system's temporary files. It is locked while it is in use, and a link
+// in the state folder names it, so the next call removes what an owner that was killed has left.
+func newScratch(state string) (dir string, remove func(), err error) {
+	notes := filepath.Join(state, "scratch")
+	for _, name := range namesIn(notes) {
+		if old, _ := os.Readlink(filepath.Join(notes, name)); strings.HasPrefix(name, scratchPrefix) && filepath.Base(old) == name {
+			if remove, err := holdScratch(old, notes); err == nil {
+				remove()
+			} else if os.IsNotExist(err) {
+				os.Remove(filepath.Join(notes, name))
+			}
+		}
+	}
+	if dir, err = os.MkdirTemp("", scratchPrefix); err != nil {
+		return "", nil, err
+	}
+	if remove, err = holdScratch(dir, notes); err != nil {
+		return dir, func() { _ = removeAll(dir) }, nil // Its file system has no locks.
+	}
+	if os.MkdirAll(notes, 0o700) == nil {
+		_ = os.Symlink(dir, filepath.Join(notes, filepath.Base(dir))) // Without it, a crash leaves the folder.
+	}
+	return dir, remove, nil
+}
+
+func holdScratch(dir, notes string) (remove func(), err error) {
+	lock, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		lock.Close()
+		return nil, err
+	}
+	return func() {
+		defer lock.Close()
+		if removeAll(dir) == nil {
+			os.Remove(filepath.Join(notes, filepath.Base(dir)))
+		}
+	}, nil
+}
