@@ -79,6 +79,20 @@ func TestMarkdownAgreesWithGoldmarkWholeAndStreamed(t *testing.T) {
 	}
 }
 
+func TestALongBlockGoesOnGrowingWhileItStreams(t *testing.T) {
+	pieces := make(chan string, 1)
+	d := start(t, nil, scripted.Pieces(pieces))
+	page := d.open(d.Token)
+	page.Say("List them.")
+	for i, piece := range []string{strings.Repeat("- an item of the list\n", 500), "- one more\n", "- the last\n"} {
+		pieces <- piece
+		page.AwaitTrue(fmt.Sprintf(`thread.querySelectorAll(".markdown li").length === %d`, 500+i))
+	}
+	close(pieces)
+	page.Await(".ending")
+	want(t, "the number of lists", page.Count(".markdown ul"), 1)
+}
+
 // A parser that took quadratic time over one of these would not end within the test's patience.
 func TestPathologicalMarkdownIsParsed(t *testing.T) {
 	d := start(t, nil)

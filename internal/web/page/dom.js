@@ -61,19 +61,27 @@ export function fold(className, summary, body) {
   return details;
 }
 
+const charactersAFrame = 3000;
+const frameTime = 16; // ms
+
 /**
- * Returns a function that runs `action` once before the next paint, however often it is called.
+ * Returns a function that runs `action` once before the next paint, however often it is called. An
+ * action that makes a long text anew lets frames pass, so that its share of the time stays the same.
  * @param {() => void} action
+ * @param {() => number} [characters] how many it makes anew
  */
-export function perFrame(action) {
+export function perFrame(action, characters = () => 0) {
   let pending = false;
+  const request = () => requestAnimationFrame(() => {
+    pending = false;
+    action();
+  });
   return () => {
     if (pending) return;
     pending = true;
-    requestAnimationFrame(() => {
-      pending = false;
-      action();
-    });
+    const skipped = Math.floor(characters() / charactersAFrame);
+    if (skipped > 0) setTimeout(request, skipped * frameTime);
+    else request();
   };
 }
 

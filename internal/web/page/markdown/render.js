@@ -109,6 +109,11 @@ export class Markdown {
   /** @type {HTMLElement[]} */
   #unsettled = [];
 
+  /** How many characters it would make again for more text. */
+  get open() {
+    return this.#text.length - this.#settled;
+  }
+
   /** @param {string} text the whole of it */
   show(text) {
     text = text.replaceAll("\r\n", "\n");

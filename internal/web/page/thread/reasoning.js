@@ -6,7 +6,7 @@ import { prose } from "../printable.js";
 export class Reasoning {
   text = "";
   #words = el("div", { class: "words", dir: "auto" });
-  #paintSoon = perFrame(() => this.#words.isConnected && this.#paint());
+  #paintSoon = perFrame(() => this.#words.isConnected && this.#paint(), () => this.text.length);
   node = fold("reasoning", [icon("chevron"), "Reasoning"], () => [this.#paint()]);
 
   /** @param {string} text */
