@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 SHELL := /bin/sh
 
-.PHONY: build install dist vsix quick test tools lint vet fuzz eval soak
+.PHONY: build install dist vsix quick test tools lint vet fuzz eval soak bench
 
 build:
 	scripts/build vibed
@@ -40,6 +40,10 @@ vet:
 # The long round of the seeded fault tests. As in: make soak VIBED_SEED=7
 soak:
 	VIBED_SOAK=1 go test -count=1 -p 1 -v -timeout 60m ./tests/crash ./tests/faults
+
+# As in: make bench BENCH=Typing
+bench: build
+	cd tests/bench && VIBED_TEST_BINARY="$(CURDIR)/vibed" go test -timeout 20m -benchtime 1x -bench '$(or $(BENCH),.)'
 
 fuzz:
 	scripts/fuzz

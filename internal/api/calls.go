@@ -45,7 +45,7 @@ const (
 
 // The calls that the daemon makes to a view that holds buffers.
 const (
-	CallBuffer      = "buffer/get"         // Path → workspace.Buffer or null
+	CallBuffer      = "buffer/get"         // Path → workspace.Wire or null
 	CallUnsaved     = "buffer/list"        // → []string
 	CallDiagnostics = "buffer/diagnostics" // Path → []event.Diagnostic
 	CallReplace     = "buffer/edit"        // workspace.Edit

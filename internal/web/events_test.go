@@ -1,14 +1,11 @@
 package web_test
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"vibed/internal/event"
 	"vibed/internal/scripted"
@@ -76,40 +73,4 @@ func TestAStalledReaderHoldsUpNobodyAndMissesNothing(t *testing.T) {
 	if messages != 0 {
 		t.Errorf("%d messages are missing", messages)
 	}
-}
-
-// BenchmarkDeltaTo200Readers times a piece of text from the model's server until the last of 200
-// readers has it, while one more reads nothing. Read its own metrics: ns/op includes the pause.
-func BenchmarkDeltaTo200Readers(b *testing.B) {
-	const readers = 200
-	const pause = 20 * time.Millisecond // longer than the agent gathers deltas for
-	pieces := make(chan string)
-	d := start(b, scripted.Pieces(pieces))
-	d.want(200, d.Token, "POST /api/messages", `{"text": "Go."}`)
-	d.AwaitRequests(1)
-	stall(d)
-	since := fmt.Sprint("?since=", get[struct{ Cursor int }](d, "/api/state").Cursor)
-	var arrived sync.WaitGroup
-	for range readers {
-		lines := d.stream(since).lines
-		go func() {
-			for line, err := lines.ReadSlice('\n'); err == nil; line, err = lines.ReadSlice('\n') {
-				if bytes.Contains(line, []byte(event.TextDelta)) {
-					arrived.Done()
-				}
-			}
-		}()
-	}
-	var times []time.Duration
-	for b.Loop() {
-		<-time.After(pause)
-		arrived.Add(readers)
-		sent := time.Now()
-		pieces <- "word "
-		arrived.Wait()
-		times = append(times, time.Since(sent))
-	}
-	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 }

@@ -87,13 +87,3 @@ func TestAPageThatFollowsLetsGoOfWhatScrolledAway(t *testing.T) {
 	page.Await(".ending")
 	want(t, "the number of calls kept", page.Count(".call"), len(flood))
 }
-
-// BenchmarkOpenLongSession times a reload until the end of a session of 100,000 events shows.
-func BenchmarkOpenLongSession(b *testing.B) {
-	d := afterLongSession(vibetest.Start(b, nil), 100_000/9+1)
-	page := d.open(d.Token)
-	for b.Loop() {
-		page.Reload()
-		page.AwaitTrue(`document.querySelector(".ending") !== null`)
-	}
-}
