@@ -11,6 +11,7 @@ import (
 
 	"vibed/internal/api"
 	"vibed/internal/event"
+	"vibed/internal/pause"
 	"vibed/internal/printable"
 )
 
@@ -130,10 +131,7 @@ const (
 
 // unanswered says why the turn stands still, unless it is being stopped.
 func (s *session) unanswered(ctx context.Context, a *approval, why string) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(cancelLag):
-	}
+	_ = pause.For(ctx, cancelLag) // its end is looked at below
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() == nil && (s.awaited == nil || s.awaited.prompt.Err() == nil) {

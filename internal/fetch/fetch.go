@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"vibed/internal/pause"
 	"vibed/internal/version"
 )
 
@@ -85,10 +86,8 @@ func (c Client) timed(parent context.Context) (ctx context.Context, stop func())
 	var clock sync.WaitGroup
 	clock.Go(func() {
 		for left := ticks; left > 0; {
-			select {
-			case <-ctx.Done():
+			if pause.For(ctx, c.Patience/ticks) != nil {
 				return
-			case <-time.After(c.Patience / ticks):
 			}
 			if !c.Waiting() {
 				left--

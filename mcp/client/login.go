@@ -6,9 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +57,15 @@ func Login(ctx context.Context, site Site, server config.MCPServer, visit func(l
 		*stored = l
 		return nil
 	})
+}
+
+// Logout forgets the login at a server's address, and reports whether there was one.
+func Logout(site Site, server config.MCPServer) (bool, error) {
+	err := os.Remove(address{MCPServer: server, site: site}.loginPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // planLogin finds out what to ask for, and of whom.

@@ -106,14 +106,6 @@ func size(name, description string) int {
 	return framing + len(name) + len(description) + escaped
 }
 
-func (c catalog) find(name string) (tool, bool) {
-	i, ok := slices.BinarySearchFunc(c.Tools, name, func(t tool, name string) int { return strings.Compare(t.Name, name) })
-	if !ok {
-		return tool{}, false
-	}
-	return c.Tools[i], true
-}
-
 // Find returns a tool that was called although the step did not offer it, and loads it. It waits for a
 // server that is starting if the name is one of its own.
 func (o *Offer) Find(ctx context.Context, name string) (tools.Tool, bool) {

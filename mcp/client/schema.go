@@ -145,3 +145,7 @@ func texts(value any) (found []string) {
 	}
 	return found
 }
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}

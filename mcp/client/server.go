@@ -8,6 +8,8 @@ import (
 	"log"
 	"sync"
 	"time"
+
+	"vibed/internal/pause"
 )
 
 const (
@@ -136,10 +138,7 @@ func (s *server) follow(l *link, limit time.Duration) {
 			l.drop(err)
 		}
 		cancel()
-		select {
-		case <-l.ctx.Done():
-		case <-time.After(listPause):
-		}
+		_ = pause.For(l.ctx, listPause) // the loop's condition sees the end
 	}
 }
 

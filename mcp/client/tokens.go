@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"vibed/internal/config"
+	"vibed/internal/pause"
 )
 
 const (
@@ -77,10 +78,8 @@ func (a address) changeLogin(ctx context.Context, change func(*login) error) err
 	}
 	defer lock.Close()
 	for errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(20 * time.Millisecond):
+		if err := pause.For(ctx, 20*time.Millisecond); err != nil {
+			return err
 		}
 	}
 	l, err := a.readLogin()
@@ -146,17 +145,4 @@ func (r *remote) renew(ctx context.Context, l *login) error {
 
 func (l *login) keep(token *transport.Token) {
 	l.AccessToken, l.RefreshToken, l.Expires = token.AccessToken, cmp.Or(token.RefreshToken, l.RefreshToken), token.ExpiresAt
-}
-
-// Logout forgets the login at a server's address, and reports whether there was one.
-func Logout(site Site, server config.MCPServer) (bool, error) {
-	err := os.Remove(address{MCPServer: server, site: site}.loginPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
