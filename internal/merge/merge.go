@@ -1,4 +1,5 @@
-// Package merge compares texts and joins two sets of changes to one text, line by line.
+// Package merge compares texts and joins two sets of changes to one text, line by line. It works on
+// strings, and knows nothing of files or generations.
 package merge
 
 import (

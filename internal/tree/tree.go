@@ -1,5 +1,5 @@
 // Package tree lists the files below a folder that git does not ignore. It opens none of them and
-// follows no link.
+// follows no link, and it knows nothing of buffers, tools or generations.
 package tree
 
 import (
