@@ -16,6 +16,9 @@ type answer struct {
 	slip *slip
 }
 
+// maxBrokenOff is how many bytes the session keeps of a reply that broke off, as one does at its limit.
+const maxBrokenOff = 256 << 10
+
 // ask gets one reply and records its text. The text of a reply that broke off is kept too, since the
 // user has read it. An overflow leaves the step open, for another try.
 func (t Turn) ask(ctx context.Context, r *room, request model.Request) (answer, error) {
@@ -28,6 +31,7 @@ func (t Turn) ask(ctx context.Context, r *room, request model.Request) (answer, 
 		}
 		return answer{}, err
 	case err != nil:
+		reply.Text, reply.Reasoning = shorten(reply.Text, maxBrokenOff), shorten(reply.Reasoning, maxBrokenOff)
 	case endless:
 		// A model that is shown its repetition takes it up again.
 		reply.Text, reply.Reasoning, reply.Extra, slip = shorten(reply.Text, 500), "", nil, endlessSlip()
