@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 SHELL := /bin/sh
 
-.PHONY: build install dist vsix quick test tools lint vet fuzz eval soak bench
+.PHONY: build install dist vsix quick test tools lint vet fuzz vulncheck eval soak bench
 
 build:
 	scripts/build vibed
@@ -44,6 +44,9 @@ soak:
 # As in: make bench BENCH=Typing
 bench: build
 	cd tests/bench && VIBED_TEST_BINARY="$(CURDIR)/vibed" go test -timeout 20m -benchtime 1x -bench '$(or $(BENCH),.)'
+
+vulncheck:
+	scripts/vulncheck
 
 fuzz:
 	scripts/fuzz

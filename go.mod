@@ -2,6 +2,8 @@ module vibed
 
 go 1.26.0
 
+toolchain go1.26.10
+
 require (
 	charm.land/bubbletea/v2 v2.4.1
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
