@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -27,10 +28,21 @@ func withApp(env *Env) string {
 	if out, err := build.CombinedOutput(); err != nil {
 		env.T.Fatalf("%v: %s", err, out)
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(env.T, err)
-	defer free.Close()
-	return fmt.Sprintf("[preview]\ncommand = './app'\nport = %d\n", free.Addr().(*net.TCPAddr).Port)
+	return fmt.Sprintf("[preview]\ncommand = './app'\nport = %d\n", unusedPort(env))
+}
+
+// unusedPort lies below the range from which the kernel serves port 0. One from there could go to any other
+// server of the tests before the app starts.
+func unusedPort(env *Env) int {
+	for range 100 {
+		port := 20000 + rand.N(10000)
+		if free, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			free.Close()
+			return port
+		}
+	}
+	env.T.Fatal("no port is free")
+	return 0
 }
 
 type answer struct {
