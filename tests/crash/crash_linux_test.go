@@ -141,7 +141,7 @@ func (r *rehearsal) pick(scene string, random *rand.Rand) moment {
 		m.jitter = 1 + time.Duration(random.Int64N(int64(20*time.Microsecond)<<random.IntN(12)))
 	}
 	if random.IntN(4) == 0 {
-		m.again = 1 + random.IntN(30)
+		m.again = 1 + random.IntN(60)
 	}
 	m.late, m.finish = random.IntN(2) == 0, random.IntN(2) == 0
 	return m

@@ -95,8 +95,9 @@ func (r *run) recover() (killedAgain bool) {
 	}
 	if r.moment.again > 0 {
 		d, effects := newDaemon(r.env), 0
-		d.trace(func(_, _ string) {
+		d.trace(func(effect, path string) {
 			if effects++; effects == r.moment.again {
+				r.t.Logf("and again at: %s %s", effect, path)
 				d.kill()
 			}
 		})
