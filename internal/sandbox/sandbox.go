@@ -4,6 +4,9 @@
 // Commands are children of a helper: this program, started once more and kept alive. The two talk
 // over the helper's standard input and output alone, so a back end is a way to launch the helper.
 // When that input closes, as it does however its owner dies, the helper ends every process under it.
+//
+// open.go lists the back ends, and isolated.go and launch.go hold what the isolating ones share. The
+// owner's end of the talk is link.go, and the other end helper.go.
 package sandbox
 
 import (

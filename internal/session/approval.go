@@ -18,7 +18,7 @@ type approval struct {
 	turn   *turn
 	opened event.Event
 	// judge, if set, says whether the question is still needed under a wider grant.
-	judge func(grants) verdict
+	judge func(grants) judgement
 
 	done    chan struct{}
 	settled event.Event // set before done is closed

@@ -18,8 +18,8 @@ type grants struct {
 	refused bool   // somebody has refused to, in this step
 }
 
-// A verdict is the policy's ruling, made a question if the command lacks a full sandbox.
-type verdict struct {
+// A judgement is the policy's ruling, made a question if the command lacks a full sandbox.
+type judgement struct {
 	policy.Ruling
 	host     bool // the question includes the caveat
 	onlyHost bool // and nothing else
@@ -42,8 +42,8 @@ func (t *turn) grantsLocked(tool string) grants {
 	return g
 }
 
-func (g grants) judge(call agent.Call) verdict {
-	v := verdict{Ruling: call.Judge(g.policy)}
+func (g grants) judge(call agent.Call) judgement {
+	v := judgement{Ruling: call.Judge(g.policy)}
 	switch {
 	case !call.Command || v.Decision == policy.Denied:
 	case call.Outside && g.policy.Mode == policy.Plan:
@@ -91,7 +91,7 @@ func (t *turn) Admit(calls []agent.Call) []agent.Permit {
 	return permits
 }
 
-func (t *turn) question(call agent.Call, v verdict) *approval {
+func (t *turn) question(call agent.Call, v judgement) *approval {
 	opened := event.Event{
 		Call: call.ID, Tool: call.Tool, Summary: call.Summary, Reason: v.Reason, Rule: v.Rule,
 		Answers: []event.Answer{event.Deny, event.Allow},
@@ -111,12 +111,12 @@ func (t *turn) question(call agent.Call, v verdict) *approval {
 	if call.Preview != nil {
 		opened.Diff = call.Preview(t.ctx)
 	}
-	return &approval{opened: opened, judge: func(g grants) verdict { return g.judge(call) }}
+	return &approval{opened: opened, judge: func(g grants) judgement { return g.judge(call) }}
 }
 
 // admit returns once a call may run. It judges the call again last of all, since the step's earlier
 // calls may have changed what a path or a command means.
-func (t *turn) admit(ctx context.Context, call agent.Call, asked verdict, question *approval) (note string, err error) {
+func (t *turn) admit(ctx context.Context, call agent.Call, asked judgement, question *approval) (note string, err error) {
 	for ctx.Err() == nil {
 		if question != nil {
 			if err := t.await(ctx, question); err != nil {
@@ -146,7 +146,7 @@ func (t *turn) admit(ctx context.Context, call agent.Call, asked verdict, questi
 
 // covers reports whether a call may run now, given that its question, if it had one, was allowed. A
 // person who allowed a command has read all of it; of a path they know only what the reason said.
-func covers(question *approval, asked verdict, call agent.Call, now verdict) bool {
+func covers(question *approval, asked judgement, call agent.Call, now judgement) bool {
 	switch {
 	case now.Decision != policy.Asked:
 		return now.Decision == policy.Allowed

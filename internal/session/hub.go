@@ -1,5 +1,9 @@
 // Package session owns a workspace's sessions, turns and approvals. Views give it commands, and read
 // what comes of them from the log. It knows no view's protocol.
+//
+// A message comes in through send.go and waits in queue.go. turn.go takes it from there to its end:
+// loop.go and tools.go put together what the model is given, step.go is the loop's way to the log,
+// and gate.go judges each call. Every other file adds one feature to [Hub] or to the turn.
 package session
 
 import (

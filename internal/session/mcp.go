@@ -59,26 +59,18 @@ func (t *turn) runWithServers(ctx context.Context, loop agent.Turn, rules string
 
 // served has the generation take in what a server's tool changes, as it does for a command.
 func (t *turn) served(tool tools.Tool) tools.Tool {
-	prepare := tool.Prepare
-	tool.Prepare = func(arguments json.RawMessage) (tools.Action, error) {
-		action, err := prepare(arguments)
-		if err != nil || action.Judge(policy.Policy{}).ReadOnly {
-			return action, err
+	return amended(tool, func(action *tools.Action, _ json.RawMessage) error {
+		plain := *action
+		if plain.Judge(policy.Policy{}).ReadOnly {
+			return nil
 		}
-		run := action.Run
 		action.Run = func(ctx context.Context, stream func(string)) (tools.Result, error) {
-			if t.draft != nil {
-				t.tell(event.Setup, "MCP servers work in the workspace itself, so what their tools change is not part of a draft.")
-				return run(ctx, stream)
+			if t.draft == nil {
+				return t.runRecorded(ctx, plain, stream)
 			}
-			done, err := t.recorder.Command(ctx)
-			if err != nil {
-				return tools.Result{}, err
-			}
-			defer done()
-			return run(ctx, stream)
+			t.tell(event.Setup, "MCP servers work in the workspace itself, so what their tools change is not part of a draft.")
+			return plain.Run(ctx, stream)
 		}
-		return action, nil
-	}
-	return tool
+		return nil
+	})
 }

@@ -45,8 +45,8 @@ func (h *Hub) setUp(ctx context.Context, launch config.Launch, chosen config.Cho
 	return h.reach(ctx, settings, wanted, launch)
 }
 
-// preview is setUp without running api_key_command, which may ask the user to unlock a vault.
-func (h *Hub) preview(ctx context.Context, launch config.Launch, chosen config.Chosen) (setup, error) {
+// foresee is setUp without running api_key_command, which may ask the user to unlock a vault.
+func (h *Hub) foresee(ctx context.Context, launch config.Launch, chosen config.Chosen) (setup, error) {
 	settings, err := config.Load(h.Root, h.Folders, launch, chosen)
 	if err != nil {
 		return setup{}, err
@@ -112,7 +112,7 @@ func (h *Hub) Describe(ctx context.Context, view View, id string) (api.Descripti
 	if err != nil {
 		return api.Description{}, err
 	}
-	s, err := h.preview(ctx, view.Launch, chosen)
+	s, err := h.foresee(ctx, view.Launch, chosen)
 	d := api.Description{Choices: s.Choices, Session: id}
 	d.Sandbox, d.Caveat = cmp.Or(s.place.name, d.Sandbox), s.place.caveat
 	if err != nil {

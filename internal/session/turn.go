@@ -12,11 +12,8 @@ import (
 	"sync"
 
 	"vibed/agent"
-	"vibed/agent/tools"
 	"vibed/internal/config"
 	"vibed/internal/event"
-	"vibed/internal/model"
-	"vibed/internal/output"
 	"vibed/internal/sandbox"
 	"vibed/internal/survey"
 	"vibed/internal/workspace"
@@ -197,87 +194,10 @@ func (t *turn) announce() {
 	}
 }
 
-func (t *turn) tools(env []string) []tools.Tool {
-	h, seen, files := t.hub, &t.session.seen, maskedFiles{t.toolFiles(), t.setup.secrets}
-	t.shell = t.newShell(env)
-	offered := []tools.Tool{
-		tools.ReadFile(files.Files, seen), t.diagnosed(tools.WriteFile(files, seen)), t.diagnosed(tools.Edit(files, seen)),
-		tools.Grep(files.Files, env), tools.Glob(files.Files, env), t.recorded(tools.Bash(t.shell)), tools.Job(&h.jobs),
-	}
-	if t.setup.Check == config.NoCheck {
-		return offered
-	}
-	return append(offered, tools.Check(t.checkTool))
-}
-
 // whereabouts tells the model what the user's relative paths mean.
 func (t *turn) whereabouts() string {
 	if dir := t.hub.Workspace.Files("").Name(t.view.Launch.Dir); dir != "." && filepath.IsLocal(dir) {
 		return fmt.Sprintf("The user is in its folder %q.", dir)
 	}
 	return ""
-}
-
-// stamp makes events this turn's, with no key in them.
-func (t *turn) stamp(events ...event.Event) []event.Event {
-	for i := range events {
-		events[i].Session, events[i].Turn = t.session.id, t.number
-		t.setup.secrets.scrubEvent(&events[i])
-		t.markSecret(&events[i])
-	}
-	return events
-}
-
-// Record implements [agent.Session]. What cannot be recorded must not go on.
-func (t *turn) Record(events ...event.Event) {
-	t.guard(events)
-	for i, e := range events {
-		t.digest(&events[i])
-		if e.Type == event.TextDelta {
-			t.said.secrets = t.setup.secrets
-			events[i].Text = t.said.next(e.Text)
-		}
-	}
-	for i, e := range t.stamp(events...) {
-		if e.Type == event.Message {
-			t.note = e.Text
-		}
-		if e.Type == event.Compacted {
-			events[i].Text += t.todoReminder()
-		}
-		if e.Type == event.ToolFinished {
-			events[i].Output = output.Clip(e.Output, t.hub.Folders.Output())
-		}
-	}
-	if err := t.hub.append(events...); err != nil {
-		t.cancel(err)
-	}
-}
-
-// Step implements [agent.Session].
-func (t *turn) Step() ([]model.Message, error) {
-	h := t.hub
-	t.hooksBetweenSteps()
-	if t.flowed = false; t.broken != nil {
-		return nil, t.broken
-	}
-	if err := t.checkBudget(); err != nil {
-		return nil, err
-	}
-	h.mu.Lock()
-	t.unread, t.refusedCaveat, t.saveRefusal, t.said, t.thought = false, false, nil, mask{}, mask{}
-	err := h.append(t.stamp(event.Event{Type: event.StepStarted})...)
-	h.mu.Unlock()
-	if err != nil {
-		return nil, err
-	}
-	return t.catchUp()
-}
-
-// End implements [agent.Session].
-func (t *turn) End() bool {
-	t.hub.mu.Lock()
-	defer t.hub.mu.Unlock()
-	t.ending = t.ending || !t.unread
-	return !t.unread
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"vibed/agent/tools"
@@ -17,17 +15,6 @@ import (
 	"vibed/internal/printable"
 	"vibed/policy"
 )
-
-// generations is the hub's part in recording and going back.
-type generations struct {
-	*generation.Store
-	// changing is held by an undo, a restore or a collection. A turn passes through it before it starts.
-	changing     sync.Mutex
-	lastReversal int     // the number of the latest undo or restore; the hub's mutex guards it
-	secrets      secrets // of the turns so far, under the same mutex
-	stop         context.CancelFunc
-	watching     sync.WaitGroup
-}
 
 // recording is a turn's part in its generation.
 type recording struct {
@@ -44,72 +31,6 @@ const (
 	eventFiles  = 200 // paths in one event
 	noticeFiles = 50  // paths that the model is told of
 )
-
-// openGenerations also ends what a crash left open.
-func (h *Hub) openGenerations() error {
-	g := &h.generations
-	g.Store = generation.Open(h.Root, h.Folders.Workspace, generation.DefaultLimit)
-	for _, kind := range reversals {
-		e, err := h.Log.Latest(kind)
-		if err != nil {
-			return err
-		}
-		g.lastReversal = max(g.lastReversal, e.Turn)
-	}
-	h.lastTurn = max(h.lastTurn, g.lastReversal)
-	if err := h.recover(); err != nil {
-		return err
-	}
-	var ctx context.Context
-	ctx, g.stop = context.WithCancel(context.Background())
-	g.watching.Go(func() { h.watchBuffers(ctx) })
-	return nil
-}
-
-var reversals = []event.Type{event.GenerationUndone, event.GenerationRestored}
-
-func (h *Hub) closeGenerations() {
-	h.generations.stop()
-	h.generations.watching.Wait()
-	h.generations.changing.Lock()
-	defer h.generations.changing.Unlock()
-	h.generations.Close()
-}
-
-func (h *Hub) watchBuffers(ctx context.Context) {
-	for ctx.Err() == nil {
-		touched := h.Workspace.Touched()
-		h.settleBuffers(ctx)
-		select {
-		case <-touched:
-		case <-ctx.Done():
-		}
-	}
-}
-
-// settleBuffers marks the generations whose edits were closed without saving.
-func (h *Hub) settleBuffers(ctx context.Context) {
-	if !h.generations.Unsettled() {
-		return
-	}
-	h.AwaitEditors(ctx)
-	h.mu.Lock()
-	closed := h.closed
-	h.mu.Unlock()
-	if closed {
-		return // the editors that leave now keep their buffers
-	}
-	marked, err := h.generations.Settle(ctx, h.Workspace.Files(""))
-	if err != nil {
-		log.Print(err)
-	}
-	for _, r := range marked {
-		e := event.Event{Type: event.GenerationLost, Session: r.Session, Turn: r.Number}
-		lost := r.Summary().Lost
-		e.Files, e.Total = lost[:min(len(lost), eventFiles)], len(lost)
-		_ = h.append(e)
-	}
-}
 
 // announcement returns the event for a generation that has ended, unless it is a turn that changed nothing.
 func announcement(r *generation.Record) []event.Event {
@@ -243,30 +164,33 @@ func (t *turn) endGeneration(failure error) {
 
 // recorded has the generation take in what a tool's commands change. One that only reads scans nothing.
 func (t *turn) recorded(tool tools.Tool) tools.Tool {
-	prepare := tool.Prepare
-	tool.Prepare = func(arguments json.RawMessage) (tools.Action, error) {
-		action, err := prepare(arguments)
-		if err != nil || !action.Command {
-			return action, err
+	return amended(tool, func(action *tools.Action, _ json.RawMessage) error {
+		if !action.Command {
+			return nil
 		}
 		var readOnly atomic.Bool
-		judge, run := action.Judge, action.Run
+		plain := *action
 		action.Judge = func(p policy.Policy) policy.Ruling {
-			ruling := judge(p)
+			ruling := plain.Judge(p)
 			readOnly.Store(ruling.ReadOnly)
 			return ruling
 		}
 		action.Run = func(ctx context.Context, stream func(string)) (tools.Result, error) {
-			if !readOnly.Load() {
-				done, err := t.recorder.Command(ctx)
-				if err != nil {
-					return tools.Result{}, err
-				}
-				defer done()
+			if readOnly.Load() {
+				return plain.Run(ctx, stream)
 			}
-			return run(ctx, stream)
+			return t.runRecorded(ctx, plain, stream)
 		}
-		return action, nil
+		return nil
+	})
+}
+
+// runRecorded counts what changes while an action runs as the turn's work.
+func (t *turn) runRecorded(ctx context.Context, action tools.Action, stream func(string)) (tools.Result, error) {
+	done, err := t.recorder.Command(ctx)
+	if err != nil {
+		return tools.Result{}, err
 	}
-	return tool
+	defer done()
+	return action.Run(ctx, stream)
 }

@@ -12,9 +12,7 @@ import (
 
 // diagnosed adds to an edit's result what the editor's language servers now say of the file.
 func (t *turn) diagnosed(tool tools.Tool) tools.Tool {
-	prepare := tool.Prepare
-	tool.Prepare = func(arguments json.RawMessage) (tools.Action, error) {
-		action, err := prepare(arguments)
+	return amended(tool, func(action *tools.Action, _ json.RawMessage) error {
 		run := action.Run
 		action.Run = func(ctx context.Context, stream func(string)) (tools.Result, error) {
 			result, err := run(ctx, stream)
@@ -23,9 +21,8 @@ func (t *turn) diagnosed(tool tools.Tool) tools.Tool {
 			}
 			return result, err
 		}
-		return action, err
-	}
-	return tool
+		return nil
+	})
 }
 
 func (t *turn) problemsIn(ctx context.Context, path string) string {

@@ -1,43 +1,29 @@
 package session
 
 import (
-	"context"
-
-	"vibed/agent"
-	"vibed/internal/api"
 	"vibed/internal/event"
 	"vibed/internal/model"
 	"vibed/internal/output"
 )
 
-// Compact queues a turn that only compacts a session's history.
-func (h *Hub) Compact(ctx context.Context, view View, target api.Target) (api.Receipt, error) {
-	id, chosen, err := h.chosen(target.Session)
-	if err != nil {
-		return api.Receipt{}, err
+// Step implements [agent.Session].
+func (t *turn) Step() ([]model.Message, error) {
+	h := t.hub
+	t.hooksBetweenSteps()
+	if t.flowed = false; t.broken != nil {
+		return nil, t.broken
 	}
-	setup, err := h.setUp(ctx, view.Launch, chosen)
-	if err != nil {
-		return api.Receipt{}, api.BadSettings.Errorf("%v", err)
+	if err := t.checkBudget(); err != nil {
+		return nil, err
 	}
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	m := api.Message{Text: "Compact the conversation", Session: id}
-	s, err := h.addressee(m)
+	t.unread, t.refusedCaveat, t.saveRefusal, t.said, t.thought = false, false, nil, mask{}, mask{}
+	err := h.append(t.stamp(event.Event{Type: event.StepStarted})...)
+	h.mu.Unlock()
 	if err != nil {
-		return api.Receipt{}, err
+		return nil, err
 	}
-	t := &turn{hub: h, session: s, view: view, setup: setup}
-	t.compacts = true
-	return h.enqueue(t, m, event.Event{Type: event.Notice, Kind: event.Progress, Text: "A compaction was asked for.", Author: view.Name})
-}
-
-// compactNow is the work of a turn from [Hub.Compact].
-func (t *turn) compactNow() error {
-	if t.setup.client == nil {
-		return api.BadSettings.Errorf("another agent keeps its own history, so vibed cannot compact it")
-	}
-	return agent.Turn{Model: t.setup.client, Session: t, Reported: t.session.history.Reported, Clip: t.clip}.Compact(t.ctx)
+	return t.catchUp()
 }
 
 // catchUp folds the session's new events into its history. The first time, it starts at the last compaction.
@@ -70,6 +56,32 @@ func (t *turn) clip(text string, limit int) string {
 	return output.ClipTo(t.setup.secrets.scrub(text), t.hub.Folders.Output(), limit)
 }
 
+// Record implements [agent.Session]. What cannot be recorded must not go on.
+func (t *turn) Record(events ...event.Event) {
+	t.guard(events)
+	for i, e := range events {
+		t.digest(&events[i])
+		if e.Type == event.TextDelta {
+			t.said.secrets = t.setup.secrets
+			events[i].Text = t.said.next(e.Text)
+		}
+	}
+	for i, e := range t.stamp(events...) {
+		if e.Type == event.Message {
+			t.note = e.Text
+		}
+		if e.Type == event.Compacted {
+			events[i].Text += t.todoReminder()
+		}
+		if e.Type == event.ToolFinished {
+			events[i].Output = output.Clip(e.Output, t.hub.Folders.Output())
+		}
+	}
+	if err := t.hub.append(events...); err != nil {
+		t.cancel(err)
+	}
+}
+
 // digest does what an event of the loop needs before it is stored.
 func (t *turn) digest(e *event.Event) {
 	for _, images := range imagesOf(*e) {
@@ -99,4 +111,22 @@ func (t *turn) digest(e *event.Event) {
 			t.session.given.forget()
 		}
 	}
+}
+
+// stamp makes events this turn's, with no key in them.
+func (t *turn) stamp(events ...event.Event) []event.Event {
+	for i := range events {
+		events[i].Session, events[i].Turn = t.session.id, t.number
+		t.setup.secrets.scrubEvent(&events[i])
+		t.markSecret(&events[i])
+	}
+	return events
+}
+
+// End implements [agent.Session].
+func (t *turn) End() bool {
+	t.hub.mu.Lock()
+	defer t.hub.mu.Unlock()
+	t.ending = t.ending || !t.unread
+	return !t.unread
 }
