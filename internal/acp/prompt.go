@@ -136,8 +136,8 @@ func (s *session) carryOn(w *awaited) bool {
 func (w *awaited) response(ended event.Event) (sdk.PromptResponse, error) {
 	response := sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}
 	if u := w.usage; u.Input+u.Output > 0 {
-		response.Usage = &sdk.Usage{
-			InputTokens: int64(u.Input), CachedReadTokens: new(int64(u.Cached)), OutputTokens: int64(u.Output), TotalTokens: int64(u.Input + u.Output),
+		response.Usage = &sdk.Usage{ // ACP's total is the sum of the others, so its input leaves out what was cached
+			InputTokens: int64(u.Input - u.Cached), CachedReadTokens: new(int64(u.Cached)), OutputTokens: int64(u.Output), TotalTokens: int64(u.Input + u.Output),
 		}
 	}
 	switch {

@@ -24,7 +24,7 @@ func TestImagesThoughtsUsageAndThePlan(t *testing.T) {
 	Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
 	encoded := base64.StdEncoding.EncodeToString(picture.Bytes())
 	s := connect(env, habits{}).newThread(env.Root)
-	Contains(t, s.send(text("what is it?"), object{"type": "image", "mimeType": "image/png", "data": encoded})(), `"totalTokens":2230`, `"cachedReadTokens":900`)
+	Contains(t, s.send(text("what is it?"), object{"type": "image", "mimeType": "image/png", "data": encoded})(), `"totalTokens":2230`, `"inputTokens":1300`, `"cachedReadTokens":900`)
 	Contains(t, strings.Join(env.Heard().Images(), " "), encoded)
 
 	for _, shown := range []thread{s, connect(env, habits{}).reopen("session/load", s.id)} {
