@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,8 @@ func BenchmarkSize(b *testing.B) {
 		{"judge", "a command's bytes: judge it", 12_000, 3, judgeCommand},
 		{"steps", "the steps in a turn", 20, 3, takeSteps},
 		{"files", "the workspace's files: a first turn that writes", 5_000, 1, writeAmong},
-		{"changed", "the files changed in a turn, and its undo", 200, 2, changeFiles},
+		{"changed", "the files changed in a turn", 200, 2, changeFiles},
+		{"undo", "the files in an undo", 50, 3, undoFiles},
 		{"generations", "the generations: a turn, vibed log and an undo", 30, 1, afterGenerations},
 	} {
 		b.Run(job.name, func(b *testing.B) { tenfold(b, job.measure, job.usual, job.runs, job.do) })
@@ -101,13 +103,23 @@ func writeAmong(b *testing.B, files int) cost {
 }
 
 func changeFiles(b *testing.B, files int) cost {
+	_, c := afterChanging(b, files)
+	return c
+}
+
+func afterChanging(b *testing.B, files int) (*desk, cost) {
 	d := inRepository(b, files)
-	c, _ := d.turn(vibetest.Bash("sed -i s/const/var/ */*/*.go"))
-	want(b, "the number of changed files", strings.Count(d.Git("status", "--short"), "\n"), files)
+	c, events := d.turn(vibetest.Bash("for file in */*/*.go; do echo // more >>$file; done"))
+	recorded := slices.IndexFunc(events, func(e event.Event) bool { return e.Type == event.GenerationRecorded })
+	want(b, "the number of recorded files", events[max(recorded, 0)].Total, files)
+	return d, c
+}
+
+func undoFiles(b *testing.B, files int) cost {
+	d, _ := afterChanging(b, files)
 	defer d.stop()
 	daemon := d.Status().Pid
-	c.time += timed(func() { d.Want(0, "undo") })
-	c.peak = max(c.peak, peakMiB(daemon))
+	c := cost{timed(func() { d.Want(0, "undo") }), peakMiB(daemon)}
 	want(b, "what is changed after the undo", d.Git("status", "--short"), "")
 	return c
 }
