@@ -10,6 +10,15 @@ const require = createRequire(new URL("../../../.tools/npm/", import.meta.url));
 const [executablePath, patience] = process.argv.slice(2);
 const loopback = ["127.0.0.1", "localhost"];
 
+// The address bar's popups are pages of their own, which take a second of CPU time for each profile. Only
+// the last list of features counts, so this one also has those that Playwright turns off on Linux.
+const unwanted = [
+  "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+  "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints",
+  "PaintHolding", "PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "ThirdPartyStoragePartitioning",
+];
+
 const home = mkdtempSync(join(tmpdir(), "vb"));
 const browser = await require("playwright-core").chromium.launch({
   executablePath,
@@ -17,7 +26,7 @@ const browser = await require("playwright-core").chromium.launch({
   args: [
     `--host-resolver-rules=MAP * ~NOTFOUND, ${loopback.map((host) => "EXCLUDE " + host).join(", ")}`,
     "--no-proxy-server", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-    "--disable-background-networking", "--disable-component-update",
+    "--disable-background-networking", "--disable-component-update", "--disable-features=" + unwanted.join(","),
   ],
 });
 
@@ -36,9 +45,10 @@ async function newProfile({ width, height, dark, touch, scale, script }) {
   context.on("console", (message) => {
     if (/Content Security Policy|Trusted ?(Type|HTML|Script)/i.test(message.text())) faults.push(message.text());
   });
-  await context.route((url) => !loopback.includes(url.hostname), (route) => {
-    faults.push("asked for " + route.request().url());
-    return route.abort();
+  // The resolver's rules stop these, also for an address in digits. A route would hold up every request of every page.
+  context.on("request", (request) => {
+    const { protocol, hostname } = new URL(request.url());
+    if (/^https?:$/.test(protocol) && !loopback.includes(hostname)) faults.push("asked for " + request.url());
   });
   if (script) await context.addInitScript(script);
   return { context, faults };
