@@ -41,7 +41,7 @@ func TestRoutes(t *testing.T) {
 func TestVariables(t *testing.T) {
 	t.Parallel()
 	const pattern = `\b(VIBED_[A-Z_]*[A-Z])\b`
-	const betweenOwnProcesses = "VIBED_COMMAND_MARK VIBED_CHECK_URL"
+	const betweenOwnProcesses = "VIBED_COMMAND_MARK VIBED_CHECK_URL VIBED_REGISTER_FD"
 	manual := ""
 	for _, p := range pages(t) {
 		manual += p.text
