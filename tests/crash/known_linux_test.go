@@ -1,7 +1,10 @@
 package crash_test
 
 import (
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -53,6 +56,27 @@ func TestAKeyCommandEndsWithTheDaemon(t *testing.T) {
 	run := env.Spawn(env.Command("run", "Hello."))
 	env.AwaitFile(env.Home + "/asked")
 	Must(t, run.Process.Signal(syscall.SIGSTOP)) // so that it neither withdraws its message nor starts a daemon
+	d.end()
+	d.wantNoProcess()
+}
+
+func TestAnMCPServerThatHasNoWatchYetEndsWithTheDaemon(t *testing.T) {
+	t.Parallel()
+	env := Start(t, nil)
+	env.Configure("[mcp.deaf]\ncommand = 'sleep'\nargs = ['600']")
+	d := newDaemon(env)
+	d.start()
+	view := env.Attach("test")
+	d.trace(func(effect, _ string) {
+		if effect == "spawn" && slices.ContainsFunc(d.descendants(), func(pid int) bool {
+			name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+			return strings.HasPrefix(string(name), "sleep")
+		}) {
+			d.kill()
+		}
+	})
+	_, _ = view.Send(env.Context(), api.Message{Text: "Hello."}) // the kill may come before the answer
+	Until(t, "the start of the server's watch", d.doomed.Load)
 	d.end()
 	d.wantNoProcess()
 }
