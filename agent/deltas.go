@@ -9,7 +9,7 @@ import (
 )
 
 // deltaInterval is the least time between two events of a stream, and so the longest that text waits.
-const deltaInterval = 10 * time.Millisecond
+const deltaInterval = 8 * time.Millisecond
 
 // deltas records a reply's text and reasoning as they arrive, in batches: an event for each token
 // would make the log many times larger than the text.

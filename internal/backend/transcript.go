@@ -46,7 +46,7 @@ type stream struct {
 }
 
 const (
-	deltaInterval = 10 * time.Millisecond
+	deltaInterval = 8 * time.Millisecond
 	maxWords      = 32 << 20
 	maxCalls      = 10_000
 )

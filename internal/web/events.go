@@ -13,7 +13,7 @@ import (
 const (
 	// heartbeat keeps proxies from closing a quiet stream.
 	heartbeat = 15 * time.Second
-	// stalled is how long a reader may take nothing before it is dropped. It resumes from its last id.
+	// stalled is how long, at least, a reader may take nothing before it is dropped. It resumes from its last id.
 	stalled = time.Minute
 )
 
@@ -35,24 +35,46 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Has("once") {
 		last = s.hub.Log.Last()
 	}
-	control := http.NewResponseController(w)
-	for out := []byte("retry: 500\n\n"); r.Method != http.MethodHead; {
-		_ = control.SetWriteDeadline(time.Now().Add(stalled))
-		if _, err := w.Write(out); err != nil || control.Flush() != nil || cursor >= last {
-			return
+	if r.Method == http.MethodHead {
+		return
+	}
+	f := feed{server: s, w: w, control: http.NewResponseController(w), r: r, cursor: cursor, last: last}
+	for line := "retry: 500\n\n"; f.beat(line); {
+		line = ": waiting\n\n"
+	}
+}
+
+// A feed is one reader's stream.
+type feed struct {
+	server       *Server
+	w            http.ResponseWriter
+	control      *http.ResponseController
+	r            *http.Request
+	cursor, last int64
+}
+
+// beat sends a line and then the events of one heartbeat, and reports whether to go on. Its timers are
+// set once, since each event would pay for them as often as there are readers.
+func (f *feed) beat(line string) bool {
+	const keptBuffer = 16 << 10
+	ctx, cancel := context.WithTimeout(f.r.Context(), heartbeat)
+	defer cancel()
+	_ = f.control.SetWriteDeadline(time.Now().Add(heartbeat + stalled))
+	for out := []byte(line); ; {
+		if _, err := f.w.Write(out); err != nil || f.control.Flush() != nil || f.cursor >= f.last {
+			return false
 		}
-		ctx, cancel := context.WithTimeout(r.Context(), heartbeat)
-		entries, err := s.hub.Log.After(ctx, cursor)
-		cancel()
-		if out = nil; errors.Is(err, context.DeadlineExceeded) {
-			out = []byte(": waiting\n\n")
-		} else if err != nil {
-			return
+		if out = out[:0]; cap(out) > keptBuffer {
+			out = nil
+		}
+		entries, err := f.server.hub.Log.After(ctx, f.cursor)
+		if err = cmp.Or(err, ctx.Err()); err != nil { // a reader that is behind never has to wait
+			return errors.Is(err, context.DeadlineExceeded)
 		}
 		for _, e := range entries {
-			cursor = e.Seq
+			f.cursor = e.Seq
 			out = strconv.AppendInt(append(out, "id: "...), e.Seq, 10)
-			out = append(append(append(out, "\ndata: "...), s.shownJSON(r, e.JSON)...), "\n\n"...)
+			out = append(append(append(out, "\ndata: "...), f.server.shownJSON(f.r, e.JSON)...), "\n\n"...)
 		}
 	}
 }
