@@ -109,9 +109,9 @@ export class Markdown {
   /** @type {HTMLElement[]} */
   #unsettled = [];
 
-  /** How many characters it would make again for more text. */
-  get open() {
-    return this.#text.length - this.#settled;
+  /** What more text would cost, in characters made again. The browser goes over the settled ones too, for less. */
+  get cost() {
+    return this.#text.length - this.#settled + this.#settled / 3;
   }
 
   /** @param {string} text the whole of it */

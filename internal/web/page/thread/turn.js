@@ -45,7 +45,7 @@ export class Turn {
   tests = "";
   /** @type {Element | null} the first message that came during the reply, which the model had not read */
   #unread = null;
-  #paintSoon = perFrame(() => this.paint(), () => this.reply?.markdown.open ?? 0);
+  #paintSoon = perFrame(() => this.paint(), () => this.reply?.markdown.cost ?? 0);
 
   /**
    * @param {number} number
