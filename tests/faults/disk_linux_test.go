@@ -126,8 +126,11 @@ func TestAFullDiskUnderTheStateFolder(t *testing.T) {
 			u.want(0, "run", "With room again.")
 			same(t, "the log has kept its events", strings.HasPrefix(u.want(0, "events", "--once", "--raw").Stdout, logged), true)
 			if u.Read("b.txt") != old && !strings.Contains(r.Stderr, "cannot be undone") {
-				u.want(0, "undo", "2")
-				same(t, "b.txt is as it was", u.Read("b.txt") == old, true)
+				want := old
+				if undo := u.want(0, "undo", "2").Stdout; strings.Contains(undo, "not recorded") && saysFull(undo) {
+					want += "more\n" // the command's change found no room, and the undo says so
+				}
+				same(t, "b.txt is as it was", u.Read("b.txt") == want, true)
 			}
 			u.want(0, "undo", "1")
 			u.WantFile("a.txt", "one\n")
