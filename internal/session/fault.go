@@ -56,9 +56,10 @@ func (h *Hub) cutShort() event.State {
 	return event.Interrupted
 }
 
-// noteLostTurns is for a store of generations whose last number is beyond the log's last turn.
+// noteLostTurns has the next turn say so if the store's latest generations include a turn that the log lacks.
 func (h *Hub) noteLostTurns(last int) {
-	for number := last; number > h.lastTurn; number-- {
+	const latest = 100
+	for number := last; number > max(h.lastTurn, last-latest); number-- {
 		if r, err := h.generations.Get(number); err == nil && r.Summary().Kind == api.KindTurn {
 			h.Trouble = errors.Join(h.Trouble, fmt.Errorf("the event log has lost its end, up to turn %d, so the model has "+
 				"forgotten that; `vibed log` still lists the changes, and they can be undone", number))

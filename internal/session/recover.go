@@ -58,6 +58,7 @@ func (h *Hub) recoverGenerations(unended []event.Event) error {
 			g.lastReversal = max(g.lastReversal, r.Number)
 		}
 	}
+	h.noteLostTurns(last)
 	h.lastTurn = max(h.lastTurn, last)
 	return nil
 }

@@ -170,8 +170,10 @@ func TestAViewThatArrivesDuringTheIdleExitIsServedOnce(t *testing.T) {
 	for _, door := range stdio {
 		t.Run(door, func(t *testing.T) {
 			t.Parallel()
-			random, u, rounds := Random(t), usual(Start(t, nil)), Rounds(4, 100)
-			arrival, late := 60*time.Millisecond, 0
+			random, u, rounds := Random(t), usual(Start(t, nil)), Rounds(3, 100)
+			began := time.Now()
+			u.want(0, "stop") // which takes as long as a view does to get to the socket
+			arrival, late := time.Since(began), 0
 			for round := range rounds {
 				idle := arrival/2 + time.Duration(random.Int64N(int64(arrival)))
 				serve := u.serve("--no-web", "--idle", idle.String())

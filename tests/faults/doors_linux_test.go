@@ -65,6 +65,12 @@ func (p *peer) text() string {
 	return string(p.shown)
 }
 
+func (p *peer) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shown = nil
+}
+
 func (p *peer) await(part string) {
 	p.T.Helper()
 	Until(p.T, part, func() bool {

@@ -125,7 +125,7 @@ func TestTheDaemonLeaksNoGoroutineAndNoDescriptor(t *testing.T) {
 	view := u.Attach("test")
 	work(u, view, 0)
 	warm := present()
-	for round := range Rounds(3, 30) {
+	for round := range Rounds(2, 30) {
 		work(u, view, round+1)
 	}
 	for range 100 {

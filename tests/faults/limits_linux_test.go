@@ -95,7 +95,7 @@ func TestTheLimitOfAMessage(t *testing.T) {
 			t.Parallel()
 			u := capped(t, nil)
 			u.Configure("context_window = 2000000\n")
-			for _, text := range []string{longest + ".", strings.Repeat(longest, 8)} {
+			for _, text := range []string{longest + ".", strings.Repeat(longest, 8)}[:Rounds(1, 2)] {
 				p := u.open(door)
 				p.send(text)
 				p.await("1 MiB")
@@ -126,7 +126,8 @@ func TestAnEndlessInputIsRefusedAtItsLimit(t *testing.T) {
 			u := capped(t, nil)
 			p := u.open(c.door)
 			// The input has not ended when the refusal comes, and what follows it takes no memory.
-			_, err := io.CopyN(p.in, io.MultiReader(strings.NewReader(c.start), forever(c.rest)), 130<<20)
+			size := map[bool]int64{false: 33 << 20, true: 129 << 20}[c.door == "acp"] // which waits longer, for an id at the end
+			_, err := io.CopyN(p.in, io.MultiReader(strings.NewReader(c.start), forever(c.rest)), size)
 			Must(t, err)
 			p.await("limit of " + c.limit)
 			_, err = io.CopyN(p.in, forever(c.rest), int64(Rounds(0, 4*memoryCap)))
@@ -233,15 +234,18 @@ func TestTheLimitOfAFile(t *testing.T) {
 
 func TestTheLimitsOfACommand(t *testing.T) {
 	t.Parallel()
-	nested := func(depth int) string { return strings.Repeat("( ", depth) + "echo reached" + strings.Repeat(" )", depth) }
+	nested := func(depth int) string {
+		return strings.Repeat("( ", depth) + "echo reached" + strings.Repeat(" )", depth)
+	}
 	long := func(size int) string { return "echo reached #" + strings.Repeat("x", size-14) }
 	cases := [][2]string{
-		{long(128<<10 - 1), "reached"}, {long(128<<10 + 1), "128 KiB"}, {long(8 << 20), "128 KiB"},
+		{long(128<<10 - 1), "reached"}, {long(128<<10 + 1), "128 KiB"}, {long(Rounds(512<<10, 8<<20)), "128 KiB"},
 		{nested(99), "reached"}, {nested(101), "100 levels"}, {nested(30_000), "100 levels"},
 		{strings.Repeat("$(", 60_000), "100 levels"}, {strings.Repeat("{ ", 60_000), "100 levels"},
 	}
 	u := capped(t, nil)
 	u.Configure("context_window = 20000000\n")
+	p := u.open("mcp")
 	for _, c := range cases {
 		u.Model.Play(Bash(c[0]))
 		if len(c[0]) < 128<<10 { // or the kernel refuses the argument
@@ -252,10 +256,9 @@ func TestTheLimitsOfACommand(t *testing.T) {
 		u.want(0, "run", "Run it.")
 		Contains(t, results(u)[0], c[1])
 
-		p := u.open("mcp")
+		p.forget()
 		p.call("bash", Object{"command": c[0]})
 		p.await(c[1])
-		p.leave()
 	}
 }
 
@@ -263,7 +266,7 @@ func TestTheLimitOfAToolResult(t *testing.T) {
 	t.Parallel()
 	u := capped(t, nil,
 		Bash(`echo first; head -c 28900 /dev/zero | tr '\0' x; echo last`),
-		Bash(fmt.Sprintf(`echo first; yes %s | head -c %d; echo last`, strings.Repeat("x", 999), memoryCap+memoryCap/4)),
+		Bash(fmt.Sprintf(`echo first; yes %s | head -c %d; echo last`, strings.Repeat("x", 999), Rounds(32<<20, 4*memoryCap))),
 		scripted.Call("bash", Object{"command": "cat /dev/zero", "timeout_seconds": 1}))
 	u.Configure("context_window = 2000000\n")
 	u.want(0, "run", "Run.")

@@ -3,9 +3,11 @@ package faults_test
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,14 +33,17 @@ func TestAnEndlessReplyIsCutOffAtItsLimit(t *testing.T) {
 	call := func(arguments string) Object {
 		return Object{"tool_calls": []Object{{"index": 0, "id": "c", "function": Object{"name": "bash", "arguments": arguments}}}}
 	}
-	for name, c := range map[string]struct{ kind, start, rest string }{
+	replies := map[string]struct{ kind, start, rest string }{
 		"text":      {events, "", delta(Object{"content": pages("word", text)})},
 		"reasoning": {events, "", delta(Object{"reasoning_content": pages("word", text)})},
 		"arguments": {events, delta(call(`{"command":"`)), delta(call(strings.ReplaceAll(pages("word", text), "\n", " ")))},
 		"one line":  {events, `data: {"choices":[{"delta":{"content":"`, "x"},
 		"comments":  {events, "", ": " + strings.Repeat("still here ", 100) + "\n\n"},
 		"no stream": {"application/json", `{"choices":[{"message":{"content":"`, "x"},
-	} {
+	}
+	names := slices.Sorted(maps.Keys(replies))
+	for _, n := range Random(t).Perm(len(names))[:Rounds(3, len(names))] {
+		name, c := names[n], replies[names[n]]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := capped(t, nil, stream(http.StatusOK, c.kind, func() io.Reader { return io.MultiReader(strings.NewReader(c.start), forever(c.rest)) }))
