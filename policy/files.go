@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"io/fs"
 	"path"
 	"strings"
 )
@@ -69,7 +70,16 @@ func (s *site) passesProtected(spelled string) bool {
 // behindProtectedLink reports whether a protected name at the root is a link that leads to target.
 func (s *site) behindProtectedLink(target string) bool {
 	target = fold(target)
-	for name := range strings.FieldsSeq(protectedNames + " .git/hooks .git/config .gitattributes .gitmodules") {
+	names := strings.Fields(protectedNames + " .git/hooks .git/config .gitattributes .gitmodules")
+	// Only a listing shows other spellings, such as VIBED.TOML, and the names that a pattern protects.
+	entries := s.Disk.List(s.root())
+	s.spend(costOfListing + len(entries))
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 && protected(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	for _, name := range names {
 		link := path.Join(s.root(), name)
 		if end := s.resolve(link); end != link && within(target, fold(end)) {
 			return true

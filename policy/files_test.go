@@ -44,6 +44,13 @@ func TestWrite(t *testing.T) {
 		".env", "../outside", "links/dangling", "links/up/new", "deep/../../../outside", "../state/clips/1.txt", "../config/config.toml")
 }
 
+func TestAProtectedLinkInAnySpellingProtectsItsTarget(t *testing.T) {
+	p := newWorkspace(t)
+	create(t, p.Root, "VIBED.TOML -> notes.txt", ".Mcp.Json -> servers.txt", ".github -> ci", "a.code-workspace -> editor.txt", "plain -> free.txt")
+	wantInModes(t, p, policy.Policy.Write, "deny ask ask ask", "notes.txt", "servers.txt", "ci/workflows/a.yml", "editor.txt")
+	wantInModes(t, p, policy.Policy.Write, "deny ask allow allow", "free.txt")
+}
+
 func TestPrivateFoldersAroundAndWithinTheWorkspace(t *testing.T) {
 	p := newWorkspace(t)
 	p.Root = p.Home

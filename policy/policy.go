@@ -15,7 +15,7 @@ type Policy struct {
 	Root string
 	// Home is what a command means by "~".
 	Home string
-	// Private are vibed's own folders, which are not read or changed without asking.
+	// Private are vibed's own folders and files, which are not read or changed without asking.
 	Private []string
 	// Readable are folders outside the workspace that may be read, even within a private one.
 	Readable []string

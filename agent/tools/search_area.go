@@ -71,7 +71,8 @@ func (s *searchArea) withheld(root string) func(path string) bool {
 		name, inside := strings.CutPrefix(path, root+"/")
 		isPrivate := func(dir string) bool {
 			// A workspace may itself lie in a private folder, as a draft does.
-			return len(path) > len(dir) && strings.EqualFold(path[:len(dir)], dir) && (!inside || len(dir) > len(root))
+			under := len(path) > len(dir) && strings.EqualFold(path[:len(dir)], dir) && (!inside || len(dir) > len(root))
+			return under || strings.EqualFold(path, dir[:len(dir)-1])
 		}
 		return policy.Secret(name) || (slices.ContainsFunc(private, isPrivate) && p.Read(path).Decision != policy.Allowed)
 	}

@@ -215,6 +215,7 @@ func (s Settings) Policy(root string, folders Folders, env []string) policy.Poli
 	s.Rules.Allow = slices.Clip(s.Rules.Allow)
 	return policy.Policy{
 		Mode: policy.Mode(s.Mode), Rules: s.Rules, Root: root, Home: environ.Get(env, "HOME"),
-		Private: []string{folders.Config, folders.State}, Readable: []string{folders.Output()},
+		// The file may be a link out of its folder, as into a workspace of dotfiles.
+		Private: []string{folders.Config, folders.State, UserFile(folders)}, Readable: []string{folders.Output()},
 	}
 }
