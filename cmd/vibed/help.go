@@ -32,10 +32,9 @@ func arrangeHelp(root *cobra.Command) {
 	root.Example = examples
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"}) // it has just been added
-	help.Args = takes(func(_ *cobra.Command, args []string) error {
+	help.PostRun = func(_ *cobra.Command, args []string) {
 		if found, rest, _ := root.Find(args); len(rest) > 0 && found.HasAvailableSubCommands() && len(found.ValidArgs) == 0 {
-			return noCommand(found, rest[0])
+			warn([]string{noCommand(found, rest[0]).Error()})
 		}
-		return nil
-	})
+	}
 }

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"vibed/internal/spelling"
 )
@@ -91,12 +93,15 @@ func wrongFlag(cmd *cobra.Command, err error) error {
 }
 
 // notCommand keeps a mistyped or missing command from reaching the model as a task. After --, all is text.
+// Only a person is told more than that a single word is a slip: to a script, `vibed resume` is a message.
 func notCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 || root.ArgsLenAtDash() == 0 {
 		return nil
 	}
-	hint := ""
-	if len(args) == 1 {
+	hint, person := "", term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+	if len(args) > 1 && !person {
+		return nil
+	} else if len(args) == 1 && person {
 		hint = instead(strings.ToLower(args[0]))
 	}
 	names := commandNames(root)

@@ -37,7 +37,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(runCommand(g), lspCommand(g), demoCommand(g), serveCommand(g), statusCommand(g), openCommand(g),
 		stopCommand(g), eventsCommand(g), policyCommand(g), trustCommand(g), vmCommand(), forwardCommand(g), auditCommand(g))
 	root.AddCommand(initCommand(g), modelsCommand(g), doctorCommand(g), acpCommand(g), withServerCommands(g, mcpCommand(g)))
-	root.AddCommand(sessionsCommand(g), agentBridgeCommand(), versionCommand())
+	root.AddCommand(sessionsCommand(g), agentBridgeCommand(), versionCommand(root))
 	root.AddCommand(generationCommands(g)...)
 	addCompletions(root)
 	arrangeHelp(root)
