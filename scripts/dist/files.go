@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A file is a part of an installation.
@@ -37,7 +38,7 @@ func (t target) files(scratch string) ([]file, error) {
 }
 
 func appendManual(all []file) ([]file, error) {
-	for _, pattern := range []string{"LICENSE", "README.md", "CONTRIBUTING.md", "docs/[^.]*.md", "docs/[^.]*.png"} {
+	for pattern := range strings.FieldsSeq("LICENSE README.md CONTRIBUTING.md docs/[^.]*.md docs/[^.]*.png neovim-plugin/doc/vibed.txt") {
 		names, _ := filepath.Glob(pattern) // the pattern is valid
 		for _, name := range names {
 			data, err := os.ReadFile(name)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"testing"
 
@@ -91,6 +92,14 @@ func (u user) wantPapers(extension string) {
 	for _, name := range []string{"LICENSE", "README.md", "docs/install.md", "docs/panel.png"} {
 		if u.Read(filepath.Join(docs, name)) != u.Read(filepath.Join(Source(), name)) {
 			u.T.Errorf("the installed %s differs", name)
+		}
+	}
+	pages, _ := filepath.Glob(filepath.Join(docs, "docs", "*.md"))
+	for _, page := range append(pages, filepath.Join(docs, "README.md")) {
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(u.Read(page), -1) {
+			if !u.Exists(filepath.Join(filepath.Dir(page), link[1])) {
+				u.T.Errorf("%s links to %s, which is not installed", page, link[1])
+			}
 		}
 	}
 	notices := u.Read(filepath.Join(docs, "NOTICES"))
