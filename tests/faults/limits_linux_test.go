@@ -266,7 +266,7 @@ func TestTheLimitOfAToolResult(t *testing.T) {
 	t.Parallel()
 	u := capped(t, nil,
 		Bash(`echo first; head -c 28900 /dev/zero | tr '\0' x; echo last`),
-		Bash(fmt.Sprintf(`echo first; yes %s | head -c %d; echo last`, strings.Repeat("x", 999), Rounds(32<<20, 4*memoryCap))),
+		Bash(fmt.Sprintf(`echo first; yes %s | head -c %d; echo last`, strings.Repeat("x", 999), Rounds(32<<20, 2*memoryCap))),
 		scripted.Call("bash", Object{"command": "cat /dev/zero", "timeout_seconds": 1}))
 	u.Configure("context_window = 2000000\n")
 	u.want(0, "run", "Run.")
