@@ -122,7 +122,9 @@ func attachEditor(d *desk, h *history) time.Duration {
 
 func listing(command string, part func(*history) string) func(*desk, *history) time.Duration {
 	return func(d *desk, h *history) time.Duration {
-		return timed(func() { want(d.b, "the list being complete", strings.Contains(d.Want(0, command).Stdout, part(h)), true) })
+		return timed(func() {
+			want(d.b, "the list being complete", strings.Contains(d.Want(0, command).Stdout, part(h)), true)
+		})
 	}
 }
 
