@@ -152,3 +152,17 @@ func TestAStateFolderThatCannotBeWrittenIsNamed(t *testing.T) {
 		return u.Spawn(cmd).Wait()
 	}, "permission denied")
 }
+
+func TestAWorkspaceThatIsMovedDuringACommandHasNotLostItsFiles(t *testing.T) {
+	t.Parallel()
+	u := usual(Start(t, Files{"a.txt": "old\n"}, Edit("a.txt", "old", "new"), Bash("touch a.txt started; sleep 100")))
+	pid, run := u.status().Pid, u.Spawn(u.command("run", "Work."))
+	u.AwaitFile("started")
+	Must(t, os.Rename(u.Root, u.Root+".moved"))
+	Contains(t, run.Wait().Stderr, "was deleted or moved", "cannot be undone wholly")
+	awaitEnd(u.Env, pid)
+	Must(t, os.Rename(u.Root+".moved", u.Root))
+	Lacks(t, u.want(0, "diff", "1").Stdout, "/dev/null")
+	u.want(0, "undo", "1")
+	u.WantFile("a.txt", "old\n")
+}

@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -28,6 +30,7 @@ type Scanner struct {
 	progress func(done, total int)
 	watcher  *watcher
 	rules    *ignore.Folder // as of the last whole scan
+	top      fs.FileInfo    // the root, as of the same
 	trusted  bool           // the snapshot lacks only what the watcher has heard of
 	marked   bool
 	since    []Difference
@@ -66,7 +69,8 @@ func (s *Scanner) Stirred() Scope {
 	for path := range paths {
 		complete = complete && filepath.Base(path) != ".gitignore"
 	}
-	if !complete || !s.trusted {
+	// The watches follow a root that is moved away, and all that they had heard of would seem deleted.
+	if top, _ := os.Stat(s.root); !complete || !s.trusted || !os.SameFile(top, s.top) {
 		return Scope{}
 	}
 	return Scope{paths}
@@ -98,6 +102,7 @@ func (s *Scanner) Scan(ctx context.Context, scope Scope) (differences []Differen
 	var found []sighting
 	var covers func(path string) bool
 	if scope.paths == nil {
+		s.top, _ = os.Stat(s.root) // the walk fails too
 		s.rules, covers = ignore.Open(filepath.Clean(s.root), s.env), func(string) bool { return true }
 		found, err = s.walk(ctx, covers, covers)
 	} else {
