@@ -64,6 +64,8 @@ func (t *turn) withheld(r *generation.Record) string {
 		return "the turn was interrupted"
 	case r.State != event.Completed:
 		return "the turn failed"
+	case t.hub.Stands() != nil:
+		return "the workspace or its state folder was deleted or moved"
 	case t.vetoed != "":
 		return t.vetoed
 	case t.last.Verdict == event.FailedCheck: // even if the files have changed since

@@ -166,3 +166,20 @@ func TestAWorkspaceThatIsMovedDuringACommandHasNotLostItsFiles(t *testing.T) {
 	u.want(0, "undo", "1")
 	u.WantFile("a.txt", "old\n")
 }
+
+func TestADraftDoesNotLandWhereItsWorkspaceWas(t *testing.T) {
+	t.Parallel()
+	u := usual(Start(t, nil))
+	u.Model.Play(Write("made", "text"), scripted.After(func(context.Context) {
+		if err := os.Rename(u.Root, u.Root+".moved"); err != nil {
+			t.Error(err)
+		}
+	}, scripted.Say("Done.")))
+	pid := u.status().Pid
+	Contains(t, u.vibed("run", "--draft", "Work.").Stderr, "The draft did not land", "was deleted or moved")
+	awaitEnd(u.Env, pid)
+	u.WantNoFile(u.Root)
+	Must(t, os.Rename(u.Root+".moved", u.Root))
+	u.want(0, "restore", "--yes", "1")
+	u.WantFile("made", "text")
+}
