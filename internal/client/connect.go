@@ -145,13 +145,14 @@ func greet(ctx context.Context, o Options, address rendezvous.Address) (*Client,
 		Secret: address.Secret, Version: version.Number, Name: o.Name, Launch: o.Launch, Buffers: o.Buffers != nil, Lends: o.Lends,
 		ForModel: o.ForModel,
 	})
-	if err == nil && c.Welcome.Workspace != o.Root {
+	if err == nil && c.Welcome.Workspace != string([]rune(o.Root)) { // as JSON spells a name that is not UTF-8
 		err = errors.New("the address is another workspace's, as in a state folder that was copied")
 	}
 	if err != nil {
 		c.Close()
 		return nil, err
 	}
+	c.Welcome.Workspace = o.Root
 	return c, nil
 }
 

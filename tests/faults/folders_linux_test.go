@@ -183,3 +183,16 @@ func TestADraftDoesNotLandWhereItsWorkspaceWas(t *testing.T) {
 	u.want(0, "restore", "--yes", "1")
 	u.WantFile("made", "text")
 }
+
+func TestAWorkspaceIsKnownUnderAnOddNameAndThroughALink(t *testing.T) {
+	t.Parallel()
+	u := usual(Start(t, nil, Write("made", "text")))
+	root, link := filepath.Join(u.Home, "caf\xe9\xe8"), filepath.Join(u.Home, "link")
+	Must(t, os.Mkdir(root, 0o755))
+	Must(t, os.Symlink(root, link))
+	t.Cleanup(func() { u.vibed("--workspace", root, "stop") })
+	u.want(0, "--workspace", link, "run", "Work.")
+	u.WantFile(filepath.Join(root, "made"), "text")
+	u.want(0, "--workspace", root, "undo")
+	u.WantNoFile(filepath.Join(root, "made"))
+}
