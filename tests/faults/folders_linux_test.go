@@ -196,3 +196,17 @@ func TestAWorkspaceIsKnownUnderAnOddNameAndThroughALink(t *testing.T) {
 	u.want(0, "--workspace", root, "undo")
 	u.WantNoFile(filepath.Join(root, "made"))
 }
+
+func TestADaemonWaitsForOneWhoseLockWasDeleted(t *testing.T) {
+	t.Parallel()
+	u := usual(Start(t, nil, Bash("trap '' TERM; touch started; sleep 100")))
+	run := u.Spawn(u.command("run", "Work."))
+	u.AwaitFile("started")
+	Must(t, os.Remove(place(u.Env).LockFile()))
+	next := u.Attach("test")
+	Contains(t, run.Wait().Stderr, "was deleted or moved")
+	Contains(t, next.AwaitEnd(1).Reason, "was deleted or moved")
+	next.WantEnd(next.Say("Go on."), event.Completed)
+	u.want(0, "undo", "1")
+	u.WantNoFile("started")
+}
