@@ -59,7 +59,9 @@ func (r *recovery) run(number int) (*Record, error) {
 	}
 	r.record = *entries[0].Record
 	stored, err := s.Get(number)
-	landing := err == nil && r.record.Kind == "" && stored.awaitsLanding()
+	// An older journal does not tell which of its writes were made, and a restore would skip them all.
+	telling := slices.ContainsFunc(entries, func(e entry) bool { return e.Writing != "" })
+	landing := err == nil && r.record.Kind == "" && stored.awaitsLanding() && telling
 	if err == nil && !landing {
 		return nil, os.Remove(path)
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"vibed/internal/api"
+	"vibed/internal/event"
 	"vibed/internal/workspace"
 )
 
@@ -108,4 +109,22 @@ func TestWhatTheLastCommandMovedOutOfHidingIsNotDeleted(t *testing.T) {
 	wantList(t, "files", w.summary(1).Files, "b")
 	w.undo(1)
 	w.want("shown", "the only copy\n")
+}
+
+// Release 0.1 journalled a landing's writes without saying which of them were made.
+func TestALandingThatTheFirstReleaseBeganIsFinishedByARestore(t *testing.T) {
+	w := newWorld(t, files{"a": "old\n", "b": "old\n"})
+	turn := w.begin().edit("a", "new\n").edit("b", "new\n")
+	draft, err := turn.End(Outcome{State: event.Completed})
+	must(t, err)
+	draft.Draft, draft.Unlanded, draft.Changes = true, draft.Changes, nil
+	must(t, w.store.save(draft))
+	landing := w.store.newRecorder(Record{Start: Start{Number: 1}}, turn.files)
+	must(t, landing.note(entry{Changes: draft.Unlanded}))
+	landing.closeJournal()
+	w.write("b", "old\n")
+	w.restart(DefaultLimit)
+	w.restore(1, 0)
+	w.want("a", "new\n")
+	w.want("b", "new\n")
 }
