@@ -154,10 +154,10 @@ func (w *waiter) ask(ctx context.Context, opened event.Event) (*mcp.CallToolResu
 	params := w.formFor(opened)
 	switch {
 	case !library.IsModernRequest(ctx):
-		w.form = w.server.elicit(ctx, opened.Approval, params)
 		if w.server.answers {
 			w.daemon.ShowsForm()
 		}
+		w.form = w.server.elicit(ctx, opened.Approval, params)
 		return nil, nil
 	case len(w.Asked) > maxRounds:
 		return w.conclude(ctx)
