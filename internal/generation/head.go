@@ -25,14 +25,14 @@ func head(root string) string {
 			break
 		}
 		if value = readGit(common, ref); value == "" {
-			return packedRef(common, ref)
+			return packedRef(readGit(common, "packed-refs"), ref)
 		}
 	}
 	return value
 }
 
-func packedRef(common, ref string) string {
-	for line := range strings.Lines(readGit(common, "packed-refs")) {
+func packedRef(packed, ref string) string {
+	for line := range strings.Lines(packed) {
 		if id, name, _ := strings.Cut(strings.TrimSpace(line), " "); name == ref {
 			return id
 		}

@@ -50,7 +50,7 @@ func AwaitEnd(state string) time.Time {
 	}
 	defer file.Close()
 	deadline := time.Now().Add(termGrace + killGrace + 2*time.Second)
-	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK { //nolint:errorlint // a bare errno
+	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
 		if time.Now().After(deadline) {
 			return time.Now()
 		}

@@ -89,6 +89,10 @@ func readEntry(pid int) (entry, bool) {
 	if err != nil {
 		return entry{}, false
 	}
+	return parseEntry(pid, stat)
+}
+
+func parseEntry(pid int, stat []byte) (entry, bool) {
 	// The fields of proc_pid_stat(5), counted from the end of the name, which may hold anything.
 	const state, parent, group, session, threads, born = 0, 1, 2, 3, 17, 19
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
@@ -100,6 +104,7 @@ func readEntry(pid int) (entry, bool) {
 	e.parent, _ = strconv.Atoi(fields[parent])
 	e.group, _ = strconv.Atoi(fields[group])
 	e.session, _ = strconv.Atoi(fields[session])
+	var err error
 	e.born, err = strconv.ParseUint(fields[born], 10, 64)
 	return e, err == nil
 }

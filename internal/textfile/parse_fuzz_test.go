@@ -24,3 +24,17 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// A record may only put the old text back over what its own write has left.
+func FuzzRecord(f *testing.F) {
+	f.Add("1\nolW text", uint8(2), "old", "NEW text")
+	f.Add("mine", uint8(9), "", "new")
+	f.Fuzz(func(t *testing.T, found string, offset uint8, old, wanted string) {
+		s := newSite(t)
+		s.fill(found, false)
+		err := record{[]byte(s.path), int(offset), []byte(old), []byte(wanted)}.rollBack()
+		if now := s.text("f"); now != found && (err != nil || now != found[:offset]+old) {
+			t.Errorf("%q became %q, error %v", found, now, err)
+		}
+	})
+}

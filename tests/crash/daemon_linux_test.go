@@ -157,7 +157,7 @@ func (d *daemon) relay(before func(effect, path string)) {
 		var status unix.WaitStatus
 		thread, err := unix.Wait4(-pid, &status, unix.WALL, nil)
 		switch signal := status.StopSignal(); {
-		case err == unix.EINTR: //nolint:errorlint // a bare errno
+		case err == unix.EINTR:
 		case err != nil || (thread == pid && !status.Stopped()):
 			return
 		case !status.Stopped():

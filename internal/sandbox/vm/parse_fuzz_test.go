@@ -25,3 +25,15 @@ func FuzzKernel(f *testing.F) {
 		}
 	})
 }
+
+// The names become arguments of apt-get.
+func FuzzKernelPackages(f *testing.F) {
+	f.Add("linux-image-amd64\n  Depends: linux-image-6.1.0-9-amd64\n  Depends: <linux-modules-6>\n  Suggests: -o\n")
+	f.Fuzz(func(t *testing.T, depends string) {
+		for _, name := range kernelPackages(depends) {
+			if !strings.HasPrefix(name, "linux-") || !strings.Contains(depends, name) || strings.Contains(name, "\n") {
+				t.Errorf("picked %q", name)
+			}
+		}
+	})
+}
