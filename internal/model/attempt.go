@@ -13,6 +13,7 @@ type attempt struct {
 	quirks   quirks
 	facts    facts
 	request  Request // with its history repaired
+	tools    *encodedTools
 	listener Listener
 	patience time.Duration
 	watchdog *time.Timer
@@ -52,7 +53,7 @@ func (a *attempt) origin() string {
 
 // prepare makes the history fit the model.
 func (c *Client) prepare(ctx context.Context, request Request, q quirks, w *withheld, listener Listener) *attempt {
-	a := &attempt{endpoint: c.endpoint, model: c.model, quirks: q, request: request, listener: listener, patience: c.patience}
+	a := &attempt{endpoint: c.endpoint, model: c.model, quirks: q, request: request, tools: c.tools, listener: listener, patience: c.patience}
 	a.facts = c.facts(ctx, q.wire)
 	history := repair(request.Messages, q)
 	w.unseal(history)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -51,7 +52,13 @@ func (x chatExchange) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	body = append(body, rest...)
+	if body = append(body, rest...); len(x.request.Tools) > 0 {
+		tools, err := x.tools.of(x.request.Tools)
+		if err != nil {
+			return nil, err
+		}
+		body = fmt.Appendf(bytes.TrimSuffix(body, []byte("}")), `,"tools":%s}`, tools)
+	}
 	request.ContentLength = int64(len(body))
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.Body = io.NopCloser(bytes.NewReader(body))

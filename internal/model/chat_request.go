@@ -3,11 +3,13 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"sync"
 
 	"github.com/sashabaranov/go-openai"
 )
 
-// chatRequest is the request without its model and messages, which chatHead writes. Without the
+// chatRequest is the request without its model, messages and tools, which chatExchange writes. Without the
 // model, go-openai does not hold other servers to the rules that OpenAI has for a name.
 func chatRequest(a *attempt) openai.ChatCompletionRequest {
 	var request openai.ChatCompletionRequest
@@ -17,7 +19,6 @@ func chatRequest(a *attempt) openai.ChatCompletionRequest {
 	if a.facts.dropsCalls {
 		request.Stop = []string{endOfCall}
 	}
-	request.Tools = chatTools(a.request.Tools)
 	return request
 }
 
@@ -28,6 +29,28 @@ func chatTools(tools []Tool) []openai.Tool {
 		sent = append(sent, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
 	return sent
+}
+
+// encodedTools spares each step the encoding of tools that are the same as in the last.
+type encodedTools struct {
+	mu    sync.Mutex
+	tools []Tool
+	text  []byte
+}
+
+func (e *encodedTools) of(tools []Tool) ([]byte, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !slices.EqualFunc(e.tools, tools, func(a, b Tool) bool {
+		return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Parameters, b.Parameters)
+	}) {
+		text, err := json.Marshal(chatTools(tools))
+		if err != nil {
+			return nil, err
+		}
+		e.tools, e.text = slices.Clone(tools), text
+	}
+	return e.text, nil
 }
 
 type chatPart struct {

@@ -20,6 +20,7 @@ type Client struct {
 	wire     wire // set by the user, or empty
 	settings Settings
 	asked    *asked
+	tools    *encodedTools
 }
 
 const maxReply = 32 << 20
@@ -33,7 +34,7 @@ type lesson struct {
 }
 
 func (s Settings) client(e endpoint, model, reason string) (*Client, error) {
-	c := &Client{endpoint: e, model: model, reason: reason, pause: pause.For, settings: s, asked: &asked{}}
+	c := &Client{endpoint: e, model: model, reason: reason, pause: pause.For, settings: s, asked: &asked{}, tools: &encodedTools{}}
 	var err error
 	if c.patience, err = patienceOf(e); err != nil {
 		return nil, err
