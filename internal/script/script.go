@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"vibed/internal/api"
 	"vibed/internal/client"
 	"vibed/internal/event"
+	"vibed/internal/pause"
 	"vibed/internal/rpc"
 )
 
@@ -32,6 +34,10 @@ type Run struct {
 
 // windDown bounds the wait for an interrupted turn's end.
 const windDown = 10 * time.Second
+
+// gather lets the events around a tool call come in one piece. Fetched one by one, they take the
+// processors from the call itself.
+const gather = 10 * time.Millisecond
 
 // Do returns the event that ended the turn. When ctx ends it interrupts the turn, and still waits for that.
 func (r Run) Do(ctx context.Context) (event.Event, error) {
@@ -84,6 +90,9 @@ func (r Run) Do(ctx context.Context) (event.Event, error) {
 			if e.Type == event.TurnEnded {
 				return e.Event, nil
 			}
+		}
+		if slices.ContainsFunc(events, func(e client.Event) bool { return e.Call != "" }) {
+			_ = pause.For(listening, gather) // the next call says why it ended
 		}
 	}
 }
