@@ -34,6 +34,8 @@ type guards struct {
 	files map[string]os.FileInfo // those that are covered
 	held  []*os.File             // the same, kept open so that no successor gets their inode numbers
 
+	listings listings
+
 	mu    sync.Mutex
 	known []string // the names in the root that call for no new start
 }
@@ -96,7 +98,7 @@ func (g *guards) covers(path string) bool {
 }
 
 func (g *guards) sensitiveNames() []string {
-	return slices.DeleteFunc(namesIn(g.spec.source()), func(name string) bool { return name != ".git" && !policy.Secret(name) })
+	return slices.DeleteFunc(slices.Clone(g.listings.names(g.spec.source())), func(name string) bool { return name != ".git" && !policy.Secret(name) })
 }
 
 // findSecrets passes over tracked files: git could show them anyway, and would take them for changed.

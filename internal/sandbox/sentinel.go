@@ -25,8 +25,9 @@ const (
 // A sentinel tells which protected paths change while a command runs. It compares those at the root
 // before and after, and learns of deeper ones from the kernel where it can.
 type sentinel struct {
-	root  string
-	watch *watch
+	root     string
+	watch    *watch
+	listings listings
 
 	mu    sync.Mutex
 	names map[string]bool
@@ -86,12 +87,12 @@ func (s *sentinel) begin() (end func() []string) {
 type stamp struct {
 	inode   uint64
 	size    int64
-	changed syscall.Timespec
+	changed int64
 }
 
 func (s *sentinel) stamps() map[string]stamp {
 	stamps := map[string]stamp{}
-	queue := slices.DeleteFunc(namesIn(s.root), func(name string) bool { return !s.protectedName(name) })
+	queue := slices.DeleteFunc(slices.Clone(s.listings.names(s.root)), func(name string) bool { return !s.protectedName(name) })
 	for roots := len(queue); len(queue) > 0 && len(stamps) < max(roots, maxStamps); queue = queue[1:] {
 		relative, path := queue[0], filepath.Join(s.root, queue[0])
 		// What a link leads to is protected as well.
@@ -109,7 +110,7 @@ func (s *sentinel) stamps() map[string]stamp {
 		stamps[relative] = stamp{inode: stat.Ino, size: -1}
 		names := strings.Fields(gitControls)
 		if relative != ".git" {
-			names = namesIn(path)
+			names = s.listings.names(path)
 		}
 		for _, name := range names {
 			if relative != ".git/hooks" || !strings.HasSuffix(name, ".sample") {

@@ -10,4 +10,6 @@ func newWatch(*sentinel) *watch { return &watch{} }
 func (*watch) begin() (end func() []string) { return func() []string { return nil } }
 func (*watch) close()                       {}
 
-func changeTime(stat *syscall.Stat_t) syscall.Timespec { return stat.Ctimespec }
+func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctimespec.Nano() }
+
+func isLocal(string) bool { return false }

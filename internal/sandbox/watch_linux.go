@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -142,15 +143,19 @@ func (w *watch) add(dir string, isNew bool) (inner []string) {
 	return inner
 }
 
-// isLeaf knows without reading it that a folder holds no other, on the file systems that count each
-// as a link to it. Most files lie in such folders.
+// isLeaf knows without reading it that a folder holds no other, each of which would be a link to it.
+// Most files lie in such folders.
 func isLeaf(path string) bool {
 	var folder unix.Stat_t
+	return unix.Stat(path, &folder) == nil && folder.Nlink == 2 && isLocal(path)
+}
+
+// isLocal holds on the file systems whose folders' times and counts of links can be relied on. Btrfs
+// always counts one link, and so has no leaves.
+func isLocal(path string) bool {
 	var system unix.Statfs_t
-	if unix.Stat(path, &folder) != nil || folder.Nlink != 2 || unix.Statfs(path, &system) != nil {
-		return false
-	}
-	return system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC || system.Type == unix.TMPFS_MAGIC
+	return unix.Statfs(path, &system) == nil &&
+		slices.Contains([]uint32{unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.BTRFS_SUPER_MAGIC}, uint32(system.Type))
 }
 
 func (w *watch) record(path string, existed bool) {
@@ -197,4 +202,4 @@ func (w *watch) handle(id, mask uint32, name string) {
 	}
 }
 
-func changeTime(stat *syscall.Stat_t) syscall.Timespec { return stat.Ctim }
+func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctim.Nano() }
