@@ -154,7 +154,9 @@ func (c *bashCall) start(ctx context.Context, j *job) (shown map[string][]byte, 
 			return nil, err
 		}
 	}
-	j.process, err = box.Start(ctx, sandbox.Command{Script: c.command, Dir: c.shell.Dir, Env: c.env(), Output: j, Unsaved: shown})
+	j.process, err = box.Start(ctx, sandbox.Command{
+		Script: c.command, Dir: c.shell.Dir, Env: c.env(), Output: j, Unsaved: shown, ReadOnly: c.readOnly.Load() && !c.background,
+	})
 	return shown, err
 }
 

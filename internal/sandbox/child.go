@@ -36,7 +36,8 @@ type child struct {
 	relayed chan struct{} // closed once all its frames are sent
 }
 
-func startChild(id uint64, command Command, stdio pipes) (*child, error) {
+// startChild gives the shell the further files from descriptor 3 on.
+func startChild(id uint64, command Command, stdio pipes, further ...*os.File) (*child, error) {
 	if _, err := os.Stat(command.Dir + "/."); err != nil {
 		return nil, fmt.Errorf("enter the folder %s: %w", command.Dir, errors.Unwrap(err))
 	}
@@ -51,12 +52,16 @@ func startChild(id uint64, command Command, stdio pipes) (*child, error) {
 	}
 	defer theirs.Close()
 
+	files := []uintptr{cmp.Or(stdio.from, null).Fd(), cmp.Or(stdio.to, theirs).Fd(), theirs.Fd()}
+	for _, file := range further {
+		files = append(files, file.Fd())
+	}
 	path, args := findShell(command.Env)
 	env, unmark := markChildren(id, environ.Set(command.Env, "PWD", command.Dir))
 	pid, err := syscall.ForkExec(path, append(args, "-c", "--", command.Script), &syscall.ProcAttr{
 		Dir:   command.Dir,
 		Env:   env,
-		Files: []uintptr{cmp.Or(stdio.from, null).Fd(), cmp.Or(stdio.to, theirs).Fd(), theirs.Fd()},
+		Files: files,
 		Sys:   shellAttributes(),
 	})
 	unmark()
@@ -100,7 +105,7 @@ func (c *child) reaped(status syscall.WaitStatus) {
 
 // relay sends the command's frames in their order. It reads on after the shell's end, so that what
 // the command left running neither blocks nor dies when it prints.
-func (c *child) relay(send func(frame)) {
+func (c *child) relay(send func(frame), childless func() bool) {
 	defer close(c.relayed)
 	defer c.output.Close()
 	buffer := chunks.Get().(*chunk)
@@ -113,7 +118,11 @@ func (c *child) relay(send func(frame)) {
 		_ = c.output.SetReadDeadline(time.Time{}) // As above.
 		exit.Lingering = c.drain(buffer[:], pass)
 	}
-	send(frame{frameExited, c.id, encodeExit(exit)})
+	exited := frame{frameExited, c.id, encodeExit(exit)}
+	if !exit.Lingering && childless() {
+		exited.payload[1] = nothingLeft
+	}
+	send(exited)
 	if exit.Lingering {
 		_ = c.copy(buffer[:], pass) // Any error is the output's end.
 	}

@@ -20,10 +20,10 @@ type frame struct {
 
 // The kinds of frame, with their payloads.
 const (
-	frameStart   byte = iota + 1 // to the helper: folder, script, name of the pipes and variables, with NULs between
+	frameStart   byte = iota + 1 // to the helper: folder, script, name of the pipes or onlyReads, and variables, with NULs between
 	frameStop                    // to the helper
 	frameOutput                  // bytes
-	frameExited                  // the exit status, 1 if the output is still open, the signal's name
+	frameExited                  // the exit status, 0 or lingering or nothingLeft, the signal's name
 	frameDone                    // why the command could not start, if so
 	frameStopped                 // why some process survived, if so
 	frameRetire                  // to the helper, which answers whether it is busy, and leaves once it is no longer
@@ -44,6 +44,13 @@ const (
 	maxPayload = 8 << 20
 	// maxScript is the longest argument that Linux passes to a program.
 	maxScript = 128<<10 - 1
+)
+
+// Values in payloads.
+const (
+	onlyReads   = "read-only"
+	lingering   = 1 // the output is still open
+	nothingLeft = 2 // the helper has no process any more
 )
 
 func (f frame) appendTo(data []byte) []byte {
@@ -72,6 +79,9 @@ func (f *frame) read(r *bufio.Reader) error {
 // encodeCommand keeps every byte, since paths and variables need not be UTF-8.
 func encodeCommand(c Command) ([]byte, error) {
 	fields := append([]string{c.Dir, c.Script, c.pipes}, c.Env...)
+	if c.ReadOnly && c.pipes == "" {
+		fields[2] = onlyReads
+	}
 	payload := strings.Join(fields, "\x00")
 	switch {
 	case !filepath.IsAbs(c.Dir):
@@ -91,13 +101,13 @@ func decodeCommand(payload []byte) (Command, error) {
 	if len(fields) < 3 {
 		return Command{}, errors.New("the request to start a command has no script")
 	}
-	return Command{Dir: fields[0], Script: fields[1], pipes: fields[2], Env: fields[3:]}, nil
+	return Command{Dir: fields[0], Script: fields[1], pipes: fields[2], ReadOnly: fields[2] == onlyReads, Env: fields[3:]}, nil
 }
 
 func encodeExit(e Exit) []byte {
 	payload := []byte{byte(e.Code), 0}
 	if e.Lingering {
-		payload[1] = 1
+		payload[1] = lingering
 	}
 	return append(payload, e.Signal...)
 }
@@ -106,7 +116,7 @@ func decodeExit(payload []byte) Exit {
 	if len(payload) < 2 {
 		return Exit{Err: errors.New("the sandbox sent no exit status")}
 	}
-	return Exit{Code: int(payload[0]), Lingering: payload[1] == 1, Signal: string(payload[2:])}
+	return Exit{Code: int(payload[0]), Lingering: payload[1] == lingering, Signal: string(payload[2:])}
 }
 
 func encodeError(err error) []byte {

@@ -51,6 +51,7 @@ type helper struct {
 	// mu is held while a child is started or reaped, so no exit is seen before its start is recorded.
 	mu        sync.Mutex
 	children  map[uint64]*child
+	spare     *spare // or nil
 	ids       span
 	leaving   bool
 	retired   bool
@@ -142,24 +143,40 @@ func (h *helper) start(id uint64, payload []byte) error {
 	if h.leaving {
 		return errClosed
 	}
-	c, err := startChild(id, command, stdio)
-	if err != nil {
-		return err
+	c := h.spare.take(id, command)
+	if h.spare = nil; c == nil {
+		if c, err = startChild(id, command, stdio); err != nil {
+			return err
+		}
 	}
 	h.children[id], h.ids = c, h.ids.with(id)
 	go func() {
-		c.relay(h.send)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		delete(h.children, id)
-		if h.retired {
-			select {
-			case h.exits <- syscall.SIGCHLD:
-			default:
-			}
-		}
+		c.relay(h.send, h.isChildless)
+		h.forget(id, command)
 	}()
 	return nil
+}
+
+func (h *helper) isChildless() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.childless
+}
+
+// forget follows a command's last frame.
+func (h *helper) forget(id uint64, command Command) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.children, id)
+	switch {
+	case h.retired:
+		select {
+		case h.exits <- syscall.SIGCHLD:
+		default:
+		}
+	case command.ReadOnly && h.childless && len(h.children) == 0 && !h.leaving:
+		h.spare = startSpare(h.ids.end, command)
+	}
 }
 
 // reap collects the shells that have ended, and the orphans that the helper adopted. It reports
@@ -173,6 +190,9 @@ func (h *helper) reap() (idle bool) {
 		if pid <= 0 {
 			h.childless = errors.Is(err, syscall.ECHILD)
 			return h.retired && h.childless && len(h.children) == 0
+		}
+		if h.spare != nil && h.spare.pid == pid {
+			h.spare.reaped(status)
 		}
 		for _, c := range h.children {
 			if c.pid == pid {
@@ -190,7 +210,7 @@ func (h *helper) sayIfBusy(id uint64, retire bool) {
 	h.mu.Lock()
 	h.retired = h.retired || retire
 	answer := busy
-	if h.childless {
+	if h.childless || h.spare != nil {
 		answer = ""
 	}
 	h.mu.Unlock()
@@ -222,6 +242,9 @@ func (h *helper) leave() error {
 	defer signOut()
 	h.mu.Lock()
 	h.leaving = true
+	if h.spare != nil {
+		h.spare.dismiss()
+	}
 	t := newTree(h.ids, &h.mu)
 	h.mu.Unlock()
 	t.parent = os.Getpid()

@@ -107,7 +107,7 @@ func (s *isolated) startOn(r *run, command Command, settle func(*Exit)) (Process
 		patrol.until(p.Exited(), func() bool { return false })
 		if exit = p.Exit(); settle != nil {
 			settle(&exit)
-		} else {
+		} else if !p.(*process).last {
 			s.patrolLeftovers(r)
 		}
 		exit.Notes, exit.Protected = append(notes, exit.Notes...), patrol.finish()

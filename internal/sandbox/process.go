@@ -14,6 +14,7 @@ type process struct {
 	output io.Writer
 
 	exit    Exit // set before exited is closed
+	last    bool // so is this: nothing else was left under the helper
 	exited  chan struct{}
 	done    chan struct{}
 	stopped chan error
@@ -61,6 +62,9 @@ func (p *process) receive(f frame) {
 	case frameOutput:
 		_, _ = p.output.Write(f.payload) // A writer's fault must not hold up the command.
 	case frameExited:
+		if !isClosed(p.exited) {
+			p.last = len(f.payload) > 1 && f.payload[1] == nothingLeft
+		}
 		p.setExit(decodeExit(f.payload))
 	case frameDone, frameStopped:
 		p.finish(decodeError(f.payload))

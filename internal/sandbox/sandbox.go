@@ -47,6 +47,9 @@ type Command struct {
 	// Unsaved is what the command sees in place of these files, by absolute path, where
 	// [Contract].Buffers holds. It is for foreground commands.
 	Unsaved map[string][]byte
+	// ReadOnly says that the script was judged to change nothing. It restricts nothing, and lets the
+	// script run in a shell that was started ahead of it.
+	ReadOnly bool
 
 	stdio net.Conn // the owner's end of its standard input and output, or nil
 	pipes string   // the helper's name for them

@@ -52,6 +52,7 @@ func (b *bubblewrap) Start(ctx context.Context, command Command) (Process, error
 	if o == nil {
 		return b.isolated.Start(ctx, command)
 	}
+	command.ReadOnly = false // An overlay runs no next command.
 	p, err := b.startOn(o.run, command, func(exit *Exit) { b.settle(o, exit) })
 	if err != nil {
 		close(o.merged)
