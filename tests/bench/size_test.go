@@ -45,7 +45,7 @@ func BenchmarkSize(b *testing.B) {
 		{"steps", "the steps in a turn", 20, 3, takeSteps},
 		{"files", "the workspace's files: a first turn that writes", 5_000, 1, writeAmong},
 		{"changed", "the files changed in a turn", 200, 2, changeFiles},
-		{"undo", "the files in an undo", 50, 3, undoFiles},
+		{"undo", "the files in an undo", 200, 2, undoFiles},
 		{"generations", "the generations: a turn, vibed log and an undo", 30, 1, afterGenerations},
 	} {
 		b.Run(job.name, func(b *testing.B) { tenfold(b, job.measure, job.usual, job.runs, job.do) })
