@@ -7,7 +7,7 @@ import { Markdown } from "../markdown/render.js";
 import { prose } from "../printable.js";
 import { answerLine } from "./call.js";
 import { Check } from "./check.js";
-import { callClass, consultation, Subagent, TodoCall } from "./further.js";
+import { callClass, consultation, Subagent, TodoCall } from "./planning.js";
 import { named, recorded, reversal } from "./generation.js";
 import { note, userMessage } from "./message.js";
 import { Reasoning } from "./reasoning.js";
