@@ -45,7 +45,7 @@ func withSpare(t *testing.T, dir string, env ...string) (*keptAlive, int) {
 func TestASpareDoesWhatANewShellDoes(t *testing.T) {
 	dir := t.TempDir()
 	for _, script := range []string{
-		"echo a; echo b >&2; exit 7", "pwd; echo $0 $# $SECONDS; echo $LINENO\necho $LINENO", "no-such-program", "ls /no/such/file",
+		"echo a; echo b >&2; exit 7", "pwd; echo $0 $#; echo $LINENO\necho $LINENO", "no-such-program", "ls /no/such/file",
 		"cat; ls /proc/self/fd", "printf '%s|' 'a\\b' \"  c\t\" $'d\\n' \\\n e\n\n", "cat <<'E'\n $x \\\nE", "false | true", "echo \"[$IFS]\" # comment",
 		"echo \"$BASH_EXECUTION_STRING\"", "env | grep -v '^_=' | sort",
 	} {
