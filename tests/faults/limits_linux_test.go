@@ -201,7 +201,7 @@ func TestAFrameOfTheLargestSizeIsRead(t *testing.T) {
 func results(u user) (texts []string) {
 	for _, m := range u.Heard().Messages {
 		if m.Role == "tool" {
-			texts = append(texts, string(m.Content))
+			texts = append(texts, m.Content)
 		}
 	}
 	return texts
