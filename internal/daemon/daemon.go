@@ -59,11 +59,11 @@ type daemon struct {
 func Serve(ctx context.Context, o Options) (err error) {
 	place := rendezvous.Place(o.Folders.Workspace)
 	defer func() { err = place.Explain(err) }()
-	release, err := place.Occupy()
+	writer, err := place.Occupy()
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer writer.Close()
 	place.Withdraw()
 	trouble := textfile.Recover(o.Folders.Journal())
 	if trouble != nil {

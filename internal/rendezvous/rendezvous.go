@@ -64,23 +64,15 @@ func (p Place) touches(path string) bool {
 // is closed, so it can be handed to a child, and a crash releases it.
 func (p Place) Lock() (*os.File, error) { return p.flock(lockName, syscall.LOCK_EX) }
 
-// Occupy locks the folder itself until release is called, and is for the holder of the lock. It waits for a
-// daemon whose lock was deleted, which writes to the log until its turn has ended.
-func (p Place) Occupy() (release func(), err error) {
-	folder, err := os.Open(string(p))
-	if err != nil {
-		return nil, err
-	}
-	deadline := time.Now().Add(10 * time.Second)
-	// Any other error is of a file system that locks no folder.
-	for errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		if time.Now().After(deadline) {
-			folder.Close()
-			return nil, fmt.Errorf("a daemon whose lock was deleted still uses %s; end that `vibed serve` and try again", p)
+// Occupy makes the holder of the lock the log's one writer, until the file is closed. It waits for a daemon
+// whose lock was deleted, which writes until its turn has ended.
+func (p Place) Occupy() (*os.File, error) {
+	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if file, err := p.flock("events.writer", syscall.LOCK_EX); !errors.Is(err, ErrLocked) {
+			return file, err
 		}
-		time.Sleep(5 * time.Millisecond)
 	}
-	return func() { folder.Close() }, nil
+	return nil, fmt.Errorf("a daemon whose lock was deleted still uses %s; end that `vibed serve` and try again", p)
 }
 
 func (p Place) flock(name string, how int) (*os.File, error) {
