@@ -25,9 +25,10 @@ func (d *desk) turn(replies ...scripted.Reply) (c cost, events []event.Event) {
 }
 
 // commands returns a step for each of n commands, and what each prints, which its own text does not hold.
-func commands(n int) (replies []scripted.Reply, outputs []string) {
+// Each ends with rest.
+func commands(n int, rest string) (replies []scripted.Reply, outputs []string) {
 	for i := range n {
-		replies, outputs = append(replies, vibetest.Bash(fmt.Sprintf("printf 'step-%%s-ran' %d", i))), append(outputs, fmt.Sprintf("step-%d-ran", i))
+		replies, outputs = append(replies, vibetest.Bash(fmt.Sprintf("printf 'step-%%s-ran' %d%s", i, rest))), append(outputs, fmt.Sprintf("step-%d-ran", i))
 	}
 	return replies, outputs
 }
@@ -87,7 +88,7 @@ func judgeCommand(b *testing.B, bytes int) cost {
 
 func takeSteps(b *testing.B, steps int) cost {
 	d := newDesk(b, nil)
-	replies, outputs := commands(steps - 1)
+	replies, outputs := commands(steps-1, "")
 	c, _ := d.turn(replies...)
 	d.wantHeard(outputs...)
 	return c

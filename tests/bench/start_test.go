@@ -24,23 +24,28 @@ func inRepository(b *testing.B, files int) *desk {
 	return d
 }
 
+// mayWrite ends a command that the policy cannot prove to be read-only, so that it is recorded and gets a new shell.
+const mayWrite = "; umask 022"
+
 // BenchmarkRun measures `vibed run` with no daemon, in a home that has seen one turn.
 func BenchmarkRun(b *testing.B) {
 	const startBudget, stepBudget, memoryBudget, largeBudget = 50, 4, 48, 1.2
 	small, large := inRepository(b, 20), inRepository(b, 50_000)
 	for _, sandbox := range []string{"host", "bwrap"} {
-		var starts, steps [2][]time.Duration
+		var starts, steps, writes [2][]time.Duration
 		var peaks [2][]float64
 		desks := []*desk{small, large}
 		for _, d := range desks {
 			d.Setenv("VIBED_SANDBOX", sandbox)
-			d.coldRun(2, nil)
+			d.coldRun(2, mayWrite, nil)
 		}
 		for run := range 10 {
 			i := run % 2
-			start, _ := desks[i].coldRun(0, nil)
-			_, step := desks[i].coldRun(30, nil)
+			start, _ := desks[i].coldRun(0, "", nil)
+			_, step := desks[i].coldRun(30, "", nil)
 			starts[i], steps[i] = append(starts[i], start), append(steps[i], step)
+			_, step = desks[i].coldRun(30, mayWrite, nil)
+			writes[i] = append(writes[i], step)
 			if run < 6 {
 				peaks[i] = append(peaks[i], desks[i].peakOfRun(30))
 			}
@@ -52,6 +57,8 @@ func BenchmarkRun(b *testing.B) {
 		}
 		compare("start", "Cold start to the first request", starts, startBudget)
 		compare("step", "A shell step", steps, stepBudget)
+		report(b, sandbox+"-write", row{"A step whose command may write, " + sandbox, ms(median(writes[0])), 0, "ms",
+			"20 files; " + short(ms(median(writes[1]))) + " ms on 50,000"})
 		detail := fmt.Sprintf("20 files; %.0f MiB on 50,000", median(peaks[1]))
 		report(b, sandbox+"-memory", row{"Peak memory of all processes, " + sandbox, median(peaks[0]), memoryBudget, "MiB", detail})
 	}
@@ -62,9 +69,9 @@ func BenchmarkRun(b *testing.B) {
 
 // coldRun returns the time to the first request, and the median time from a reply to the next request.
 // Watch, if not nil, is called with the process once that has started.
-func (d *desk) coldRun(steps int, watch func(pid int)) (first, step time.Duration) {
+func (d *desk) coldRun(steps int, rest string, watch func(pid int)) (first, step time.Duration) {
 	defer d.stop()
-	replies, outputs := commands(steps)
+	replies, outputs := commands(steps, rest)
 	d.play(replies...)
 	start := time.Now()
 	run := d.Spawn(d.Command("run", "Run the checks."))
@@ -85,7 +92,7 @@ func (d *desk) coldRun(steps int, watch func(pid int)) (first, step time.Duratio
 
 // peakOfRun samples the summed PSS of `vibed run` and all that it starts, which takes too much time for a timed run.
 func (d *desk) peakOfRun(steps int) (peak float64) {
-	d.coldRun(steps, func(run int) {
+	d.coldRun(steps, "", func(run int) {
 		var seen []int
 		for beat := time.Tick(25 * time.Millisecond); procMiB(run, "status", "VmRSS") > 0; <-beat {
 			sum, pids := 0.0, family(run)
