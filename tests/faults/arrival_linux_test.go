@@ -22,13 +22,14 @@ import (
 
 // awaitServed returns the turn that read a message, once it has completed.
 func awaitServed(view *View, text string) (turn int) {
-	for n := 1; turn == 0; n++ {
-		if said := view.Await(event.Message, n); strings.TrimSpace(said.Text) == text {
-			turn = said.Turn
+	for {
+		messages := view.All(event.Message)
+		if i := slices.IndexFunc(messages, func(said event.Event) bool { return strings.TrimSpace(said.Text) == text }); i >= 0 {
+			view.WantEnd(messages[i].Turn, event.Completed)
+			return messages[i].Turn
 		}
+		view.Await(event.Message, len(messages)+1)
 	}
-	view.WantEnd(turn, event.Completed)
-	return turn
 }
 
 func TestTwentyViewsOfEveryKindGetOneDaemon(t *testing.T) {
