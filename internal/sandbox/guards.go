@@ -98,7 +98,7 @@ func (g *guards) covers(path string) bool {
 }
 
 func (g *guards) sensitiveNames() []string {
-	return slices.DeleteFunc(slices.Clone(g.listings.names(g.spec.source())), func(name string) bool { return name != ".git" && !policy.Secret(name) })
+	return slices.DeleteFunc(g.listings.names(g.spec.source()), func(name string) bool { return name != ".git" && !policy.Secret(name) })
 }
 
 // findSecrets passes over tracked files: git could show them anyway, and would take them for changed.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -19,9 +20,8 @@ type listing struct {
 	names  []string
 }
 
-// names is [namesIn], but reads a folder again only if its entries have changed. The caller must not
-// change the result.
-func (l *listings) names(path string) []string { return l.namesAt(path, time.Now()) }
+// names is [namesIn], but reads a folder again only if its entries have changed.
+func (l *listings) names(path string) []string { return slices.Clone(l.namesAt(path, time.Now())) }
 
 func (l *listings) namesAt(path string, began time.Time) []string {
 	var stat unix.Stat_t

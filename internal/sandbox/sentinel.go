@@ -92,7 +92,7 @@ type stamp struct {
 
 func (s *sentinel) stamps() map[string]stamp {
 	stamps := map[string]stamp{}
-	queue := slices.DeleteFunc(slices.Clone(s.listings.names(s.root)), func(name string) bool { return !s.protectedName(name) })
+	queue := slices.DeleteFunc(s.listings.names(s.root), func(name string) bool { return !s.protectedName(name) })
 	for roots := len(queue); len(queue) > 0 && len(stamps) < max(roots, maxStamps); queue = queue[1:] {
 		relative, path := queue[0], filepath.Join(s.root, queue[0])
 		// What a link leads to is protected as well.
